@@ -1,0 +1,1 @@
+"""Imports, scopes and references: one resolver for the gates and the proofs."""

@@ -1,0 +1,1 @@
+"""What the two syntax trees say changed, and what would show each change to be right."""

@@ -1,0 +1,83 @@
+"""The project's standing settings: `[tool.verify-diff]`, always read from the base."""
+
+import difflib
+import posixpath
+import tomllib
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, cast
+
+from verifier.change.snapshot import Snapshot
+from verifier.errors import VerifyError
+
+FORMAT = 1
+
+
+@dataclass(frozen=True)
+class Settings:
+    test_cmd: str | None = None
+    checks: tuple[str, ...] = ()
+    timeout: float = 60  # for one test
+    command_timeout: float = 1800  # for a check, or a test command that is not pytest
+    pass_env: tuple[str, ...] = ()
+    public: tuple[str, ...] | None = None  # dotted names or globs; None leaves it to underscores
+
+
+def _is_text(value: object) -> bool:
+    return isinstance(value, str) and bool(value.strip())
+
+
+def _is_texts(value: object) -> bool:
+    return isinstance(value, list) and all(map(_is_text, cast("list[object]", value)))
+
+
+def _is_seconds(value: object) -> bool:
+    return isinstance(value, int | float) and not isinstance(value, bool) and value > 0
+
+
+_KEYS: dict[str, tuple[Callable[[object], bool], str]] = {
+    "format": (lambda value: value == FORMAT, f"{FORMAT}, the only format that this version reads"),
+    "test-cmd": (_is_text, "a command"),
+    "checks": (_is_texts, "a list of commands"),
+    "timeout": (_is_seconds, "a positive number of seconds"),
+    "command-timeout": (_is_seconds, "a positive number of seconds"),
+    "pass-env": (_is_texts, "a list of variable names"),
+    "public": (_is_texts, "a list of dotted names"),
+}
+
+
+def read_toml(snapshot: Snapshot, path: str) -> dict[str, Any]:
+    """Empty if the file is missing or broken; the syntax gate reports one that a change breaks."""
+    try:
+        return tomllib.loads(snapshot.text(path))
+    except tomllib.TOMLDecodeError:
+        return {}
+
+
+def load_settings(base: Snapshot, project: str) -> Settings:
+    path = posixpath.join(project, "pyproject.toml")
+    text = base.text(path)
+    if "verify-diff" not in text and "verify_diff" not in text:
+        return Settings()
+    try:
+        tools = tomllib.loads(text).get("tool", {})
+    except tomllib.TOMLDecodeError as error:
+        raise VerifyError(f"{path} in the base is not valid TOML: {error}.", "Mend it there.") from None
+    where = f"[tool.verify-diff] of {path}"
+    remedy = "Settings are read from the base, so commit the correction first."
+    if "verify_diff" in tools:
+        raise VerifyError(f"{path} has [tool.verify_diff]; the table is [tool.verify-diff].", remedy)
+    table: Any = tools.get("verify-diff", {})
+    if not isinstance(table, dict):
+        raise VerifyError(f"{where} must be a table.", remedy)
+    values: dict[str, Any] = {}
+    for key, value in cast("dict[str, Any]", table).items():
+        if key not in _KEYS:
+            nearest = difflib.get_close_matches(key, _KEYS, n=1, cutoff=0)[0]
+            raise VerifyError(f"Unknown setting {key!r} in {where}; the nearest is {nearest!r}.", remedy)
+        fits, expected = _KEYS[key]
+        if not fits(value):
+            raise VerifyError(f"{key!r} in {where} must be {expected}, not {value!r}.", remedy)
+        if key != "format":
+            values[key.replace("-", "_")] = tuple(value) if _is_texts(value) else value
+    return Settings(**values)

@@ -1,0 +1,1 @@
+"""The isolated trees, the project's interpreter, and child processes."""

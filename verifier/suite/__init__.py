@@ -1,0 +1,1 @@
+"""Running the project's tests, and reading what the recorder saw."""
