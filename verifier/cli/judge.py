@@ -1,0 +1,70 @@
+"""From parsed options to a printed report and an exit status."""
+
+import sys
+from collections.abc import Generator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from verifier.change.kinds import Change
+from verifier.cli.edge import show
+from verifier.cli.terminal import live_progress, wants_colour, width
+from verifier.engine import verify
+from verifier.errors import VerifyError
+from verifier.options import Options
+from verifier.report import json, text
+from verifier.report.model import Report
+from verifier.report.policy import Policy
+
+_FILE_FORMATS = ("html", "markdown", "sarif")  # each is an option, and a module of `verifier.report`
+
+
+@dataclass(frozen=True)
+class Request:
+    options: Options
+    policy: Policy
+    as_json: bool
+    files: Mapping[str, Path]  # by format
+    coverage_folder: Path | None
+
+    @staticmethod
+    def from_flags(
+        fail_on: str, accept: tuple[str, ...], as_json: bool, coverage_report: Path | None, **flags: Any
+    ) -> "Request":
+        files = {name: path for name in _FILE_FORMATS if (path := flags.pop(name))}
+        options = Options(coverage=coverage_report is not None, **flags)
+        return Request(options, Policy.of(fail_on, accept), as_json, files, coverage_report)
+
+    def judge(self, change: Change) -> int:
+        """Verify the change, show the report, and return the exit status."""
+        with live_progress(enabled=not self.as_json) as on_progress:
+            report = verify(change, replace(self.options, on_progress=on_progress))
+        show(json.render(report) if self.as_json else self._text(report))
+        self._write_files(report)
+        return self.policy.exit_status(report)
+
+    def _text(self, report: Report) -> str:
+        shown = text.render(report, colour=wants_colour(sys.stdout), width=width())
+        return shown + self.policy.remark(report)
+
+    def _write_files(self, report: Report) -> None:
+        for name, path in self.files.items():
+            content: str = import_module(f"verifier.report.{name}").render(report)
+            with _writing(path):
+                path.write_text(content, "utf-8", "backslashreplace")
+        if self.coverage_folder:
+            from verifier.report import coverage
+
+            with _writing(self.coverage_folder):
+                coverage.write(report, self.coverage_folder)
+
+
+@contextmanager
+def _writing(path: Path) -> Generator[None]:
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        yield
+    except OSError as error:
+        raise VerifyError(f"Cannot write {path}: {error.strerror}.", "Choose another place.") from None
