@@ -3,7 +3,9 @@
 import re
 from itertools import groupby
 
-from verifier.report.model import Finding, Outcome, Report, Severity
+from verifier.report.model import Finding, Proof, Report, Severity
+from verifier.report.phrases import checked, place
+from verifier.report.printable import printable
 
 _HEADINGS = {Severity.FAILURE: "Failures", Severity.OPEN: "Open", Severity.NOTE: "Notes"}
 _TESTS_SHOWN = 3
@@ -17,10 +19,10 @@ _PLAIN = re.compile(r"(?!.*(?:www\.|gh-\d))(?:[^\W_]|[ .,;'\"()/%?-])*:?", re.IG
 def render(report: Report, limit: int | None = None) -> str:
     """With `limit`, at most that many bytes: later findings shrink to a line each, and then to a count."""
     opening = f"## verify-diff: {report.verdict}\n\n{text(report.reason)}\n"
-    closing = _checked(report)
+    closing = " ".join(f"{lead}: {text(words)}" for lead, words in checked(report)) + "\n"
     entries = [(_HEADINGS[f.severity], _headline(f), _body(f)) for f in report.findings]
     entries += [
-        ("Public names changed", f"- {_place(proof.path, proof.line)}{text(proof.message)}\n", "")
+        ("Public names changed", f"- {_place(proof)}{text(proof.message)}\n", "")
         for proof in report.proofs
         if proof.public
     ]
@@ -41,7 +43,7 @@ def text(prose: str) -> str:
     """
     pieces = [
         (bool(quoted) or not _PLAIN.fullmatch(word), quoted or word)
-        for quoted, word in _PIECE.findall(_printable(" ".join(prose.split()))[:_LONGEST_PROSE])
+        for quoted, word in _PIECE.findall(printable(" ".join(prose.split()))[:_LONGEST_PROSE])
     ]
     line = "".join(
         (code if is_code else str)("".join(piece for _, piece in run))
@@ -51,7 +53,7 @@ def text(prose: str) -> str:
 
 
 def code(content: str) -> str:
-    content = _printable(content)
+    content = printable(content)
     ticks = _ticks(content, 1)
     padding = " " if "`" in content else ""
     return f"{ticks}{padding}{content}{padding}{ticks}"
@@ -59,15 +61,11 @@ def code(content: str) -> str:
 
 def block(content: str, language: str = "text") -> str:
     ticks = _ticks(content, 3)
-    return "\n".join([ticks + language, *map(_printable, content.expandtabs(4).splitlines()), ticks])
+    return "\n".join([ticks + language, *map(printable, content.splitlines()), ticks])
 
 
 def _ticks(content: str, least: int) -> str:
     return "`" * max([least, *(len(run) + 1 for run in re.findall("`+", content))])
-
-
-def _printable(content: str) -> str:
-    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in content)
 
 
 def _size(content: str) -> int:
@@ -88,12 +86,12 @@ def _fitted(entries: list[tuple[str, str, str]], room: int) -> list[tuple[str, s
     return fitted
 
 
-def _place(path: str, line: int) -> str:
-    return f"{code(f'{path}:{line}' if line else path)}: " if path else ""
+def _place(item: Finding | Proof) -> str:
+    return f"{code(place(item))}: " if item.path else ""
 
 
 def _headline(finding: Finding) -> str:
-    return f"- **{text(finding.code)}** {_place(finding.path, finding.line)}{text(finding.message)}\n"
+    return f"- **{finding.code}** {_place(finding)}{text(finding.message)}\n"
 
 
 def _body(finding: Finding) -> str:
@@ -107,9 +105,3 @@ def _body(finding: Finding) -> str:
         "Tests: " + ", ".join(map(code, finding.tests[:_TESTS_SHOWN])) if finding.tests else "",
     ]
     return "".join("\n  " + paragraph.replace("\n", "\n  ") + "\n" for paragraph in paragraphs if paragraph)
-
-
-def _checked(report: Report) -> str:
-    skipped = (Outcome.NOT_NEEDED, Outcome.NOT_RUN)
-    ran = [text(gate.summary or gate.name) for gate in report.gates if gate.outcome not in skipped]
-    return f"Checked: {', '.join(ran) or 'nothing'} ({report.seconds:.1f} s).\n"
