@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 from verifier.change.comparison import Comparison
 from verifier.options import Options
 from verifier.settings import Settings
+from verifier.shadow.credentials import Credentials
 from verifier.shadow.interpreter import Interpreter
 from verifier.shadow.parser import Parser
 from verifier.shadow.processes import Processes
@@ -22,6 +23,7 @@ class Context:
     project: str  # the project's folder within the snapshots; empty at the top
     options: Options
     settings: Settings
+    credentials: Credentials
     interpreter: Interpreter
     parser: Parser
     processes: Processes

@@ -1,0 +1,95 @@
+"""A real git repository with a real environment, to verify changes in."""
+
+import importlib.metadata
+import os
+import subprocess
+import sys
+import textwrap
+import venv
+from pathlib import Path
+
+import verifier
+from verifier import Edits, Options
+from verifier.opening import open_context
+
+
+def tidy(content):
+    """Lets a test indent the files that it spells out."""
+    return textwrap.dedent(content).removeprefix("\n") if isinstance(content, str) else content
+
+
+def tidied(files):
+    return {path: tidy(content) for path, content in files.items()}
+
+
+def codes(report):
+    """The codes of the findings that bear on the verdict."""
+    return {finding.code for finding in report.findings if finding.severity != "note"}
+
+
+class Project:
+    def __init__(self, root, python):
+        self.root = root
+        self.python = python
+        root.mkdir(parents=True)
+        self.git("init", "-q", "-b", "main")
+
+    def git(self, *args):
+        identity = ("-c", "user.name=Test", "-c", "user.email=test@example.invalid")
+        done = subprocess.run(["git", *identity, *args], cwd=self.root, capture_output=True, text=True)
+        assert done.returncode == 0, done.stderr
+        return done.stdout.strip()
+
+    def write(self, files):
+        for path, content in tidied(files).items():
+            place = self.root / path
+            place.parent.mkdir(parents=True, exist_ok=True)
+            if content is None:
+                place.unlink()
+            else:
+                place.write_bytes(content.encode() if isinstance(content, str) else content)
+
+    def commit(self, files):
+        self.write(files)
+        self.git("add", "-A")
+        self.git("commit", "-q", "--allow-empty", "-m", "A commit")
+        return self.git("rev-parse", "HEAD")
+
+    def options(self, **options):
+        return Options(**{"repo": self.root, "python": self.python, **options})
+
+    def verify(self, change, **options):
+        """`change` is any kind of change, or a dict of whole-file edits."""
+        return verifier.verify(_change(change), self.options(**options))
+
+    def context(self, change, **options):
+        return open_context(_change(change), self.options(**options))
+
+    def cli(self, *args, stdin="", env=None):
+        return subprocess.run(
+            [sys.executable, "-m", "verifier", *map(str, args)],
+            cwd=self.root,
+            env={**os.environ, "VIRTUAL_ENV": str(self.python.parents[1]), **(env or {})},
+            input=stdin,
+            capture_output=True,
+            text=True,
+        )
+
+
+def _change(change):
+    return Edits(tidied(change)) if isinstance(change, dict) else change
+
+
+def make_environment(folder, packages=()):
+    """A virtual environment with pytest and these further packages, linked from our own. Returns its Python."""
+    venv.create(folder, symlinks=True)
+    site = site_packages(folder / "bin/python")
+    for name in ("pytest", "pluggy", "iniconfig", "packaging", "pygments", *packages):
+        distribution = importlib.metadata.distribution(name)
+        for top in {file.parts[0] for file in distribution.files} - {"..", "__pycache__"}:
+            (site / top).symlink_to(distribution.locate_file(top))
+    return folder / "bin/python"
+
+
+def site_packages(python):
+    return next(Path(python).parents[1].glob("lib/python*/site-packages"))

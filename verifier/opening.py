@@ -1,0 +1,47 @@
+"""Sets up everything that a verification works with, and takes it down again."""
+
+from collections.abc import Generator
+from contextlib import contextmanager
+
+from verifier.change.kinds import Change
+from verifier.change.location import locate
+from verifier.change.resolve import resolve
+from verifier.context import Context
+from verifier.options import Options
+from verifier.settings import load_settings
+from verifier.shadow.credentials import Credentials
+from verifier.shadow.interpreter import find_interpreter
+from verifier.shadow.parser import Parser
+from verifier.shadow.processes import Processes
+from verifier.shadow.workspace import Workspace
+
+
+@contextmanager
+def open_context(change: Change, options: Options) -> Generator[Context]:
+    location = locate(options.repo)
+    comparison = resolve(change, location)
+    settings = load_settings(comparison.base, location.project)
+    credentials = Credentials(settings.pass_env)
+    with (
+        Workspace(location.top, "sandboxed" if options.sandbox else "plain") as workspace,
+        Processes(credentials.environment, options, workspace.lock) as processes,
+    ):
+        both_sides = comparison.base.edited(comparison.head)
+        interpreter = find_interpreter(options.python, location, both_sides, processes)
+        processes.environment |= interpreter.activation(processes.environment)
+        parser = Parser(interpreter, processes, workspace.scratch)
+        # Marks and probes address nodes, so changed files need the project's own trees from the start.
+        parser.faults(
+            source for file in comparison.files if file.is_python for source in (file.old, file.new)
+        )
+        yield Context(
+            comparison,
+            location.project,
+            options,
+            settings,
+            credentials,
+            interpreter,
+            parser,
+            processes,
+            workspace,
+        )

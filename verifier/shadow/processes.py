@@ -1,0 +1,167 @@
+"""Starts every child of a verification, and sees to it that they end with it."""
+
+import contextlib
+import os
+import signal
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, Self
+
+from verifier.errors import Cancelled, OutOfTime, VerifyError
+from verifier.options import Options
+
+POLL_SECONDS = 0.05
+_KEPT_OUTPUT = 64 << 20
+_RUN_MARKER = "VERIFY_DIFF_RUN"
+
+
+@dataclass(frozen=True)
+class Finished:
+    status: int  # negative for a signal
+    stdout: bytes
+    stderr: bytes
+    timed_out: bool = False
+
+    def tail(self, lines: int = 15) -> str:
+        text = (self.stdout[-8000:] + self.stderr[-8000:]).decode(errors="replace")
+        return "\n".join(text.strip().splitlines()[-lines:])
+
+
+class Child:
+    """A running process group. Its output is drained as it comes, and only the end is kept."""
+
+    def __init__(self, process: "subprocess.Popen[bytes]", on_end: Callable[[int], None]) -> None:
+        self._process = process
+        self._on_end = on_end
+        self._exited = threading.Event()
+        self._output = bytearray(), bytearray()
+        streams = zip((process.stdout, process.stderr), self._output, strict=True)
+        self._drains = [threading.Thread(target=_drain, args=pair, daemon=True) for pair in streams]
+        for thread in (*self._drains, threading.Thread(target=self._reap, daemon=True)):
+            thread.start()
+
+    def _reap(self) -> None:
+        self._process.wait()
+        self._kill_group()
+        self._on_end(self._process.pid)
+        self._exited.set()
+
+    def _kill_group(self) -> None:
+        with contextlib.suppress(ProcessLookupError, PermissionError):
+            os.killpg(self._process.pid, signal.SIGKILL)
+
+    def exited(self, within: float = 0) -> bool:
+        return self._exited.wait(within)
+
+    def end(self) -> Finished:
+        """Kills it if it still runs, which counts as timing out."""
+        timed_out = not self._exited.is_set()
+        if timed_out:
+            self._kill_group()
+            self._exited.wait()
+        for drain in self._drains:
+            drain.join(0.5)  # a daemon may hold the pipe open
+        return Finished(self._process.returncode, bytes(self._output[0]), bytes(self._output[1]), timed_out)
+
+
+def _drain(stream: IO[bytes], kept: bytearray) -> None:
+    with stream:
+        while chunk := os.read(stream.fileno(), 1 << 16):
+            kept += chunk
+            del kept[:-_KEPT_OUTPUT]
+
+
+class Processes:
+    def __init__(self, environment: Mapping[str, str], options: Options, held_lock: int) -> None:
+        self.environment = {**environment, _RUN_MARKER: os.urandom(8).hex()}
+        self.wrap: Callable[[list[str], Path], list[str]] = lambda argv, cwd: argv
+        self._cancel = options.cancel
+        self._stopped = threading.Event()
+        self._deadline = time.monotonic() + options.time_budget if options.time_budget else None
+        # The guardian shares the workspace's lock, so nobody takes the workspace while children live.
+        marker = f"{_RUN_MARKER}={self.environment[_RUN_MARKER]}"
+        self._guardian = subprocess.Popen(
+            [sys.executable, "-I", "-S", str(Path(__file__).with_name("guardian.py")), marker],
+            bufsize=0,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            start_new_session=True,
+            pass_fds=[held_lock],
+        )
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.stop()
+        self._guardian.communicate()
+
+    def stop(self) -> None:
+        """Makes every thread that waits for a child, or would start one, raise Cancelled."""
+        self._stopped.set()
+
+    def check_in(self) -> None:
+        """Raises if the verification should go no further. Call it while waiting."""
+        if self._cancel.is_set():
+            raise Cancelled
+        if self._deadline is not None and time.monotonic() > self._deadline:
+            raise OutOfTime
+        if self._stopped.is_set():
+            raise Cancelled
+
+    def start(
+        self, argv: Sequence[str | Path], cwd: Path, env: Mapping[str, str] | None = None, stdin: bytes = b""
+    ) -> Child:
+        self.check_in()
+        with tempfile.TemporaryFile() as given:
+            given.write(stdin)
+            given.seek(0)
+            try:
+                process = subprocess.Popen(
+                    self.wrap([str(word) for word in argv], cwd),
+                    cwd=cwd,
+                    env={**self.environment, "PWD": str(cwd), **(env or {})},
+                    stdin=given if stdin else subprocess.DEVNULL,
+                    stdout=subprocess.PIPE,
+                    stderr=subprocess.PIPE,
+                    start_new_session=True,
+                )
+            except OSError as error:
+                raise VerifyError(f"Cannot run {argv[0]}: {error.strerror}.", "Check the path.") from None
+        self._tell_guardian(f"+{process.pid}")
+        return Child(process, lambda pid: self._tell_guardian(f"-{pid}"))
+
+    def run(
+        self,
+        argv: Sequence[str | Path],
+        cwd: Path,
+        env: Mapping[str, str] | None = None,
+        timeout: float | None = None,
+        stdin: bytes = b"",
+    ) -> Finished:
+        child = self.start(argv, cwd, env, stdin)
+        started = time.monotonic()
+        try:
+            while not child.exited(POLL_SECONDS) and (
+                timeout is None or time.monotonic() - started < timeout
+            ):
+                self.check_in()
+        finally:
+            finished = child.end()
+        return finished
+
+    def _tell_guardian(self, line: str) -> None:
+        assert self._guardian.stdin
+        with contextlib.suppress(ValueError, BrokenPipeError):  # it has been dismissed already
+            self._guardian.stdin.write(f"{line}\n".encode())
+
+
+def shell(command: str) -> list[str]:
+    return ["/bin/sh", "-c", command]
