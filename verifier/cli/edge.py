@@ -3,7 +3,10 @@
 import os
 import signal
 import sys
+from collections.abc import Generator
+from contextlib import contextmanager
 from io import TextIOWrapper
+from pathlib import Path
 from types import FrameType
 from typing import NoReturn
 
@@ -36,6 +39,15 @@ def show(text: str, *, err: bool = False) -> None:
         os.dup2(os.open(os.devnull, os.O_WRONLY), (sys.stderr if err else sys.stdout).fileno())
 
 
+@contextmanager
+def writing(path: Path) -> Generator[None]:
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        yield
+    except OSError as error:
+        raise VerifyError(f"Cannot write {path}: {error.strerror}.", "Choose another place.") from None
+
+
 def _unwind(number: int, frame: FrameType | None) -> NoReturn:
     """Leave through every `finally`, which ends the children and removes scratch folders."""
     raise SystemExit(_SIGNALLED + number)
@@ -47,6 +59,9 @@ def _status(command: click.Command, name: str) -> int:
     except (click.Abort, KeyboardInterrupt, Cancelled):
         show("Interrupted.", err=True)
         return _SIGNALLED + signal.SIGINT
+    except click.exceptions.NoArgsIsHelpError as error:
+        show(error.format_message(), err=True)
+        return NO_VERDICT
     except click.UsageError as error:
         path = error.ctx.command_path if error.ctx else name
         return _refuse(error.format_message(), f"See `{path} --help`.")
@@ -68,9 +83,9 @@ def _log_crash() -> str:
     """Save the traceback being handled, and say where it is."""
     import traceback
 
-    import platformdirs
+    from verifier.shadow.workspace import cache_folder
 
-    log = platformdirs.user_cache_path("verify-diff") / "crash.log"
+    log = cache_folder() / "crash.log"
     try:
         log.parent.mkdir(parents=True, exist_ok=True)
         log.write_text(f"Python {sys.version}\n{traceback.format_exc()}", "utf-8", "backslashreplace")

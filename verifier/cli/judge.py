@@ -1,18 +1,17 @@
 """From parsed options to a printed report and an exit status."""
 
+import os
 import sys
-from collections.abc import Generator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 from verifier.change.kinds import Change
-from verifier.cli.edge import show
+from verifier.cli.edge import show, writing
 from verifier.cli.terminal import live_progress, wants_colour, width
 from verifier.engine import verify
-from verifier.errors import VerifyError
 from verifier.options import Options
 from verifier.report import json, text
 from verifier.report.model import Report
@@ -39,7 +38,8 @@ class Request:
 
     def judge(self, change: Change) -> int:
         """Verify the change, show the report, and return the exit status."""
-        with live_progress(enabled=not self.as_json) as on_progress:
+        # pre-commit lends hooks a terminal, but shows their output only once they end.
+        with live_progress(enabled=not self.as_json and "PRE_COMMIT" not in os.environ) as on_progress:
             report = verify(change, replace(self.options, on_progress=on_progress))
         show(json.render(report) if self.as_json else self._text(report))
         self._write_files(report)
@@ -52,19 +52,10 @@ class Request:
     def _write_files(self, report: Report) -> None:
         for name, path in self.files.items():
             content: str = import_module(f"verifier.report.{name}").render(report)
-            with _writing(path):
+            with writing(path):
                 path.write_text(content, "utf-8", "backslashreplace")
         if self.coverage_folder:
             from verifier.report import coverage
 
-            with _writing(self.coverage_folder):
+            with writing(self.coverage_folder):
                 coverage.write(report, self.coverage_folder)
-
-
-@contextmanager
-def _writing(path: Path) -> Generator[None]:
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        yield
-    except OSError as error:
-        raise VerifyError(f"Cannot write {path}: {error.strerror}.", "Choose another place.") from None
