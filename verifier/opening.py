@@ -13,6 +13,7 @@ from verifier.shadow.credentials import Credentials
 from verifier.shadow.interpreter import find_interpreter
 from verifier.shadow.parser import Parser
 from verifier.shadow.processes import Processes
+from verifier.shadow.sandbox import Sandbox, without_private_files
 from verifier.shadow.workspace import Workspace
 
 
@@ -20,14 +21,19 @@ from verifier.shadow.workspace import Workspace
 def open_context(change: Change, options: Options) -> Generator[Context]:
     location = locate(options.repo)
     comparison = resolve(change, location)
+    if options.sandbox:
+        comparison = without_private_files(comparison)
     settings = load_settings(comparison.base, location.project)
     credentials = Credentials(settings.pass_env)
     with (
         Workspace(location.top, "sandboxed" if options.sandbox else "plain") as workspace,
         Processes(credentials.environment, options, workspace.lock) as processes,
     ):
+        sandbox = Sandbox(workspace, processes) if options.sandbox else None
         both_sides = comparison.base.edited(comparison.head)
         interpreter = find_interpreter(options.python, location, both_sides, processes)
+        if sandbox:
+            sandbox.settle_on(interpreter.executable)
         processes.environment |= interpreter.activation(processes.environment)
         parser = Parser(interpreter, processes, workspace.scratch)
         # Marks and probes address nodes, so changed files need the project's own trees from the start.

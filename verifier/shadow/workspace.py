@@ -50,6 +50,10 @@ class Workspace:
         self._mirrors[name].sync(snapshot)
         return self._mirrors[name].folder
 
+    def checkout_around(self, place: Path) -> Path | None:
+        folders = [mirror.folder for mirror in list(self._mirrors.values())]
+        return next(filter(place.is_relative_to, folders), None)
+
 
 def _claim_slot(home: Path, kind: str) -> tuple[Path, int]:
     """The first slot that no other verification holds, and its lock."""
