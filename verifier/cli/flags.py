@@ -41,8 +41,7 @@ repo_flag = click.option(
     help="The project's folder.  [default: the current one]",
 )
 
-project_flags = _together(
-    repo_flag,
+interpreter_flags = _together(
     click.option(
         "--python",
         metavar="PATH",
@@ -52,6 +51,8 @@ project_flags = _together(
     click.option("--test-cmd", metavar="CMD", help="The command that runs them.  [default: pytest]"),
     click.option("--sandbox", is_flag=True, help="Run under bubblewrap: no network, no home folder."),
 )
+
+project_flags = _together(repo_flag, interpreter_flags)
 
 verdict_flags = _together(
     click.option("--refactor", is_flag=True, help="Behaviour must not change: any difference is UNSAFE."),

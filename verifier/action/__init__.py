@@ -1,0 +1,1 @@
+"""The GitHub Action: `action.yml` runs `install.py`, then `command`."""

@@ -1,0 +1,134 @@
+"""One run of the Action: find the change, judge it, and publish the result."""
+
+import tempfile
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from verifier.action import runner
+from verifier.action.annotations import annotate_findings
+from verifier.action.api import Api, ApiError
+from verifier.action.checkout import Checkout
+from verifier.action.comment import COMMENT_LIMIT, keep_comment
+from verifier.action.event import Event
+from verifier.action.label import Acceptance, acceptance
+from verifier.action.quarantine import quarantined
+from verifier.action.ranges import range_of
+from verifier.action.renumber import renumbered
+from verifier.change.kinds import Range
+from verifier.engine import verify
+from verifier.errors import VerifyError
+from verifier.options import Options
+from verifier.report import json, markdown, sarif, text
+from verifier.report.model import Report
+from verifier.report.policy import ExitStatus, FailOn, Policy
+
+_ROOM_FOR_REMARKS = 8000
+_LONGEST_ERROR = 4000
+
+
+@dataclass(frozen=True)
+class Inputs:
+    fail_on: str
+    accept: str
+    accept_label: str
+    refactor: bool
+    python: str | None
+    test_cmd: str | None
+    working_directory: Path
+    sandbox: bool
+    comment: bool
+    sarif: Path | None
+    token: str
+
+
+class Step:
+    def __init__(self, inputs: Inputs) -> None:
+        self._inputs = inputs
+        self._event = Event.current()
+        self._api = Api(runner.variable("GITHUB_API_URL"), runner.variable("GITHUB_REPOSITORY"), inputs.token)
+        self._checkout = Checkout(inputs.working_directory, inputs.token)
+        self._outputs = {"verdict": "", "report": ""}
+        self._summary = ""
+
+    def run(self) -> int:
+        try:
+            return self._judge()
+        except Exception as error:
+            self._publish_failure(error)
+            raise
+        finally:
+            runner.conclude(self._outputs, self._summary)
+
+    def _judge(self) -> ExitStatus:
+        policy = Policy.of(self._inputs.fail_on, [self._inputs.accept])
+        change = range_of(self._event, self._checkout)
+        with runner.commands_stopped():
+            report = quarantined(partial(_verify, change, self._inputs))
+            shown = self._on_branch(report, change)
+            print(text.render(shown))
+        status = policy.exit_status(report)
+        remarks = [policy.remark(report)]
+        label = self._label(policy)
+        if status is ExitStatus.UNPROVEN:
+            status = ExitStatus.PASSED if label.granted else status
+            remarks.append(label.remark)
+        self._write_files(report)
+        annotate_findings(shown)
+        self._publish(shown, remarks)
+        return status
+
+    def _on_branch(self, report: Report, change: Range) -> Report:
+        if pull_request := self._event.pull_request:
+            return renumbered(report, self._checkout, change.head, pull_request["head"]["sha"])
+        return report
+
+    def _label(self, policy: Policy) -> Acceptance:
+        """Asked whatever the verdict, so that a push takes an old label off."""
+        label = self._inputs.accept_label if policy.fail_on is FailOn.UNPROVEN else ""
+        return acceptance(self._api, self._event, label)
+
+    def _write_files(self, report: Report) -> None:
+        if self._inputs.sarif:
+            runner.write_anew(self._inputs.sarif, sarif.render(report))
+        path = Path(
+            tempfile.mkdtemp(prefix="verify-diff-", dir=runner.variable("RUNNER_TEMP")), "report.json"
+        )
+        runner.write_anew(path, json.render(report))
+        self._outputs = {"verdict": report.verdict, "report": str(path)}
+
+    def _publish(self, report: Report, remarks: list[str]) -> None:
+        ending = "".join(f"\n{markdown.text(remark)}\n" for remark in remarks if remark)
+        trouble = self._comment(markdown.render(report, COMMENT_LIMIT - _ROOM_FOR_REMARKS) + ending)
+        self._summary = markdown.render(report, runner.SUMMARY_LIMIT - _ROOM_FOR_REMARKS) + ending + trouble
+
+    def _publish_failure(self, error: Exception) -> None:
+        """Also in the comment, where an earlier verdict would otherwise stand."""
+        said = str(error) if isinstance(error, VerifyError) else f"verify-diff crashed: {error!r}"
+        said = said[:_LONGEST_ERROR]
+        runner.annotate("error", said, title="verify-diff: no verdict")
+        body = f"## verify-diff: no verdict\n\n{markdown.block(said)}\n"
+        self._summary = body + self._comment(body)
+
+    def _comment(self, body: str) -> str:
+        """Returns what the summary should say of it."""
+        if not (self._inputs.comment and (pull_request := self._event.pull_request)):
+            return ""
+        footer = f"\nCommit {markdown.code(pull_request['head']['sha'][:12])}.\n"
+        try:
+            keep_comment(self._api, pull_request, self._inputs.working_directory.as_posix(), body + footer)
+        except ApiError as error:
+            said = f"No comment was written: {error}. That takes `pull-requests: write`, which forks lack."
+            return f"\n{markdown.text(said)}\n"
+        return ""
+
+
+def _verify(change: Range, inputs: Inputs) -> Report:
+    options = Options(
+        repo=inputs.working_directory,
+        python=inputs.python,
+        test_cmd=inputs.test_cmd,
+        refactor=inputs.refactor,
+        sandbox=inputs.sandbox,
+    )
+    return verify(change, options)
