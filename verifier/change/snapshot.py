@@ -69,7 +69,7 @@ class Snapshot(Mapping[str, Entry]):
         return hashlib.sha256(ascii(listing).encode()).hexdigest()
 
 
-def writable_path(path: str, snapshot: Snapshot) -> str:
+def writable_path(path: str, snapshot: Mapping[str, Entry]) -> str:
     """`path` in its plain form, refused if writing there would leave the tree or enter `.git`."""
     plain = PurePosixPath(path)
     parts = PureWindowsPath(path).parts  # splits on both kinds of slash
