@@ -33,8 +33,8 @@ def block(item: Mapping[str, Any], margin: str = "  ", dash: str = "- ") -> str:
         if key == "hooks":
             lines += [f"{key}:", *(line for hook in value for line in block(hook, margin, dash).splitlines())]
         else:
-            flow = yaml.safe_dump([value], default_flow_style=True, width=10_000, allow_unicode=True)
-            lines.append(f"{key}: {flow.strip()[1:-1]}")
+            flow = None if isinstance(value, list) else False  # None keeps a list of words on one line
+            lines.append(yaml.safe_dump({key: value}, default_flow_style=flow, width=10_000).strip())
     return margin + dash + f"\n{margin}{' ' * len(dash)}".join(lines) + "\n"
 
 
