@@ -20,7 +20,7 @@ def test_each_changed_line_shows_its_evidence_and_the_finding_follows_its_line()
         ["", "8", "open", "+", "    if kilos > 630:"],
     ]
     assert lines[2].find(".//mark").text == ">"
-    assert FINDING.hint in card.itertext()
+    assert "calls fits() with kilos equal to 630" in "".join(card.itertext())
 
 
 @pytest.mark.parametrize("where", [{}, {"line": 0}, {"line": 99}, {"path": "other.py"}, {"path": ""}])

@@ -1,8 +1,10 @@
 """One self-contained page: the diff, each changed line marked by its evidence, and the findings in place."""
 
 import html
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from functools import partial
 from pathlib import Path
 
 from verifier.report.model import DiffLine, Evidence, FileReport, Finding, Report
@@ -37,14 +39,22 @@ def _tag(name: str, *children: str, **attributes: str) -> _Markup:
     return _Markup(f"<{element}{shown}>{inner}</{element}>")
 
 
+def _prose(text: str) -> _Markup:
+    """With what stands between backticks set as code."""
+    parts = re.split(r"`([^`]+)`", text)
+    return _tag("span", *(_tag("code", part) if index % 2 else part for index, part in enumerate(parts)))
+
+
 def render(report: Report) -> str:
     findings = list(enumerate(report.findings, 1))
     changed = {file.path for file in report.files}
     elsewhere = [_card(number, f, excerpt=True) for number, f in findings if f.path not in changed]
-    proofs = [_tag("li", _tag("code", place(proof)), " ", proof.message) for proof in report.proofs]
+    proofs = [_tag("li", _tag("code", place(proof)), " ", _prose(proof.message)) for proof in report.proofs]
     body = _tag(
         "main",
-        _tag("h1", _tag(f"span.verdict.{report.verdict.lower()}", report.verdict), " ", report.reason),
+        _tag(
+            "h1", _tag(f"span.verdict.{report.verdict.lower()}", report.verdict), " ", _prose(report.reason)
+        ),
         *(_tag("p.quiet", f"{heading}: {sentence}") for heading, sentence in checked(report)),
         *_section("Findings", [_tag("ol", *map(_index_entry, findings))] if findings else []),
         *_section("Outside the diff", elsewhere),
@@ -73,7 +83,7 @@ def _section(title: str, content: list[_Markup]) -> list[_Markup]:
 def _index_entry(numbered: _Numbered) -> _Markup:
     number, finding = numbered
     link = _tag(f"a.code.{finding.severity}", finding.code, href=f"#finding-{number}")
-    return _tag("li", link, " ", finding.message, " ", _tag("code.quiet", place(finding)))
+    return _tag("li", link, " ", _prose(finding.message), " ", _tag("code.quiet", place(finding)))
 
 
 def _badge(evidence: Evidence | None) -> str:
@@ -125,19 +135,20 @@ def _marked(text: str, findings: Iterable[Finding]) -> tuple[str, ...]:
 
 def _card(number: int, finding: Finding, *, excerpt: bool) -> _Markup:
     source = "\n".join(f"{line.number:4}  {line.text}" for line in finding.source) if excerpt else ""
+    code, pre = partial(_tag, "code"), partial(_tag, "pre")
     parts = (
-        ("Where", "code", place(finding) if excerpt else ""),
-        ("Source", "pre", source),
-        ("Here", "span", finding.label),
-        ("Why", "span", finding.why),
-        ("Detail", "pre", finding.detail.strip("\n")),
-        ("Do", "span", finding.hint),
-        ("Tests", "code", "\n".join(finding.tests)),
+        ("Where", code, place(finding) if excerpt else ""),
+        ("Source", pre, source),
+        ("Here", _prose, finding.label),
+        ("Why", _prose, finding.why),
+        ("Detail", pre, finding.detail.strip("\n")),
+        ("Do", _prose, finding.hint),
+        ("Tests", code, "\n".join(finding.tests)),
     )
-    terms = (_tag("div", _tag("dt", term), _tag("dd", _tag(tag, text))) for term, tag, text in parts if text)
+    terms = (_tag("div", _tag("dt", term), _tag("dd", style(text))) for term, style, text in parts if text)
     return _tag(
         f"article.{finding.severity}",
-        _tag("h3", _tag("span.code", finding.code), " ", finding.message),
+        _tag("h3", _tag("span.code", finding.code), " ", _prose(finding.message)),
         _tag("dl", *terms),
         id=f"finding-{number}",
     )
