@@ -22,8 +22,8 @@ def with_member(text: str, keys: Sequence[str], value: object) -> str:
         json.loads(plain)
     except ValueError as error:
         raise UnexpectedShape(str(error)) from None
-    node = top = compose(plain)
-    unit = (pairs(top) and indentation(text, pairs(top)[0][0].start_mark.index)) or "  "
+    node = compose(plain)
+    unit = next((indentation(text, key.start_mark.index) for key, _ in pairs(node)), "") or "  "
     for depth, key in enumerate(keys):
         if (child := member(node, key)) is None:
             for inner in reversed(keys[depth + 1 :]):

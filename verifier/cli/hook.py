@@ -40,7 +40,7 @@ def push(remote: str | None, **flags: Any) -> int:
     ranges = _pushed(remote, request.options.repo)
     if not ranges:
         show("This push changes no code, so there is nothing to judge.", err=True)
-    return next(filter(None, map(request.judge, ranges)), 0)
+    return next((status for pushed in ranges if (status := request.judge(pushed))), 0)
 
 
 def _range_from_pre_commit() -> Range | None:
