@@ -1,6 +1,7 @@
 """One run of the Action: find the change, judge it, and publish the result."""
 
 import tempfile
+import traceback
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -16,6 +17,7 @@ from verifier.action.quarantine import quarantined
 from verifier.action.ranges import range_of
 from verifier.action.renumber import renumbered
 from verifier.change.kinds import Range
+from verifier.cli.edge import NO_VERDICT
 from verifier.engine import verify
 from verifier.errors import VerifyError
 from verifier.options import Options
@@ -55,8 +57,9 @@ class Step:
         try:
             return self._judge()
         except Exception as error:
+            # Not left to the usual edge: it would print test output where the runner reads commands.
             self._publish_failure(error)
-            raise
+            return NO_VERDICT
         finally:
             runner.conclude(self._outputs, self._summary)
 
@@ -104,8 +107,8 @@ class Step:
 
     def _publish_failure(self, error: Exception) -> None:
         """Also in the comment, where an earlier verdict would otherwise stand."""
-        said = str(error) if isinstance(error, VerifyError) else f"verify-diff crashed: {error!r}"
-        said = said[:_LONGEST_ERROR]
+        said = str(error) if isinstance(error, VerifyError) else "".join(traceback.format_exception(error))
+        said = said[-_LONGEST_ERROR:]
         runner.annotate("error", said, title="verify-diff: no verdict")
         body = f"## verify-diff: no verdict\n\n{markdown.block(said)}\n"
         self._summary = body + self._comment(body)

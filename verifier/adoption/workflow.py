@@ -22,6 +22,7 @@ on:
   merge_group:
 
 permissions:
+  actions: read # to tell whether a push came after the accepting label
   contents: read
   pull-requests: write # for the comment
 

@@ -19,7 +19,7 @@ _TESTS = 10
 _NEXT = {
     Verdict.SAFE: "Nothing is left to show for this change. Any further edit needs a new verdict.",
     Verdict.UNSAFE: "Fix what fails, without weakening tests or settings, and verify again.",
-    Verdict.UNPROVEN: "Follow each hint and verify again. Tell the user of any finding that no test can close.",
+    Verdict.UNPROVEN: "Follow each hint and verify again. Tell the user of what no test can close.",
 }
 
 
@@ -117,7 +117,7 @@ def _brief(finding: Finding, number: int, limit: int) -> Brief:
         number=number,
         code=finding.code,
         severity=finding.severity,
-        path=printable(finding.path),
+        path=_clipped(finding.path, limit),
         line=finding.line,
         message=_clipped(finding.message, limit),
         hint=_clipped(finding.hint, limit),

@@ -56,12 +56,12 @@ def target(roots: Sequence[AllowedRoot], asked: str | None) -> Target:
 
 
 def _project(root: Path, place: Path) -> Path:
-    nested = (f for f in (place, *place.parents) if root in f.parents and (f / ".git").exists())
-    if not (checkout := next(nested, None)):
+    nearest = locate(place)
+    if not (nearest.is_git and root in nearest.top.parents):
         return root
     # A worktree holds the whole repository, of which the root may be one project.
-    same_project = checkout / locate(root).start
-    return same_project if same_project.is_dir() and not same_project.is_symlink() else checkout
+    same_project = nearest.top / locate(root).start
+    return same_project if same_project.is_dir() and not same_project.is_symlink() else nearest.top
 
 
 def _pinned(pin: Pin, folder: Path) -> str:

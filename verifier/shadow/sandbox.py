@@ -34,7 +34,7 @@ _ALLOW_NAMESPACES = (
 
 
 def without_private_files(comparison: Comparison) -> Comparison:
-    """Of the files that git ignores, keeps only build products. The rest is where secrets such as .env live."""
+    """Of the files that git ignores, keeps only build products: secrets such as .env are among the rest."""
 
     def cleared(snapshot: Snapshot) -> Snapshot:
         ignored = (path for path, entry in snapshot.items() if entry.ignored)

@@ -1,0 +1,128 @@
+"""Through the SDK's client, over real stdio."""
+
+import os
+import sys
+from contextlib import asynccontextmanager
+
+import anyio
+import pytest
+from mcp import Client, StdioServerParameters
+
+TILL = "def total(prices):\n    return sum(prices)\n"
+TEST = "from till import total\n\n\ndef test_total():\n    assert total([1, 2]) == 3\n"
+BREAKING = "--- a/till.py\n+++ b/till.py\n@@ -2 +2 @@\n-    return sum(prices)\n+    return max(prices)\n"
+UNTESTED = TILL + "\n\ndef change(paid, due):\n    return paid - due\n"
+STUCK = """\
+import os, time
+
+
+def test_stuck():
+    os.symlink(str(os.getpid()), {!r})
+    time.sleep(600)
+"""
+
+pytestmark = pytest.mark.anyio
+both_protocols = pytest.mark.parametrize("mode", ["auto", "legacy"])
+
+
+@pytest.fixture
+def anyio_backend():
+    return "asyncio"
+
+
+@pytest.fixture
+def serve(project):
+    project.commit({"till.py": TILL, "test_till.py": TEST})
+
+    @asynccontextmanager
+    async def start(*flags, mode="auto"):
+        args = ["-m", "verifier", "mcp", "--python", str(project.python), *flags]
+        server = StdioServerParameters(
+            command=sys.executable, args=args, cwd=project.root, env=dict(os.environ)
+        )
+        async with Client(server, mode=mode) as client:
+            yield client
+
+    return start
+
+
+async def call(client, tool="verify_change", progress_callback=None, **arguments):
+    result = await client.call_tool(tool, arguments, progress_callback=progress_callback)
+    assert not result.is_error, result.content
+    return result.structured_content
+
+
+async def refusal(client, tool="verify_change", **arguments):
+    result = await client.call_tool(tool, arguments)
+    assert result.is_error
+    return result.content[0].text
+
+
+async def test_each_form_of_change_gets_its_verdict_and_nothing_is_written(serve, project):
+    async with serve() as client:
+        unsafe = await call(client, patch=BREAKING)
+        unproven = await call(client, edits={"till.py": UNTESTED})
+        assert not project.git("status", "--porcelain", "--ignored")
+        project.write({"till.py": "# Adds up a basket.\n" + TILL})
+        safe = await call(client)
+    assert [answer["verdict"] for answer in (unsafe, unproven, safe)] == ["UNSAFE", "UNPROVEN", "SAFE"]
+    assert (safe["root"], safe["changed_files"]) == (str(project.root), 1)
+    assert any((finding["path"], finding["line"]) == ("till.py", 6) for finding in unproven["findings"])
+
+
+@both_protocols
+async def test_progress_is_reported_and_detail_needs_no_second_run(serve, project, mode):
+    progress = []
+
+    async def listen(done, total, message):
+        progress.append(done)
+
+    async with serve(mode=mode) as client:
+        answer = await call(client, patch=BREAKING, progress_callback=listen)
+        project.write({"till.py": None, "test_till.py": None})
+        detail = await call(client, "verification_detail", run=answer["run"], finding=1)
+        overview = await call(client, "verification_detail", run=answer["run"])
+        assert "has 1 finding" in await refusal(client, "verification_detail", run=answer["run"], finding=99)
+        assert "no run 99" in await refusal(client, "verification_detail", run=99)
+    assert progress and progress == sorted(set(progress))
+    assert "test_till.py::test_total" in detail["finding"]["tests"]
+    assert overview["listing"]["gates"]["tests"] == "failed"
+
+
+async def test_the_caller_cannot_choose_what_it_is_graded_by(serve, project):
+    async with serve() as client:
+        [tool] = [tool for tool in (await client.list_tools()).tools if tool.name == "verify_change"]
+        assert set(tool.input_schema["properties"]) == {"patch", "edits", "refactor", "root"}
+        assert "allowed roots" in await refusal(client, root="..")
+        assert "not both" in await refusal(client, patch=BREAKING, edits={})
+        assert "No verdict" in await refusal(client, edits={"../till.py": ""})
+        project.write(
+            {"pyproject.toml": '[tool.verify-diff]\ntest-cmd = "true"\n', "till.py": "total = max\n"}
+        )
+        assert (await call(client, edits={"README.md": "Harmless.\n"}))["verdict"] == "UNSAFE"
+
+
+async def test_a_pinned_base_outlasts_a_commit(serve, project):
+    pinned = project.git("rev-parse", "main")
+    async with serve("--base", "main") as client:
+        project.commit({"till.py": "total = max\n"})
+        answer = await call(client)
+    assert (answer["verdict"], answer["base"]) == ("UNSAFE", pinned[:12])
+
+
+@both_protocols
+async def test_cancelling_ends_the_tests_and_the_server_carries_on(serve, tmp_path, mode):
+    pid_file = tmp_path / "pid"
+    stuck = STUCK.format(str(pid_file))
+    async with serve(mode=mode) as client:
+        with anyio.fail_after(50):
+            async with anyio.create_task_group() as group:
+                group.start_soon(client.call_tool, "verify_change", {"edits": {"test_stuck.py": stuck}})
+                while not pid_file.is_symlink():
+                    await anyio.sleep(0.05)
+                group.cancel_scope.cancel()
+            with pytest.raises(ProcessLookupError):
+                while True:
+                    os.kill(int(os.readlink(pid_file)), 0)
+                    await anyio.sleep(0.05)
+        assert "no run 1" in await refusal(client, "verification_detail", run=1)
