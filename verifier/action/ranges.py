@@ -26,8 +26,8 @@ def range_of(event: Event, checkout: Checkout) -> Range:
 
 
 def _pushed(push: dict[str, Any], head: str, checkout: Checkout) -> Range:
-    commit: dict[str, str] = push.get("head_commit") or {}
-    _expect(head, commit.get("id", push["after"]))  # for an annotated tag, `after` names the tag itself
+    # For an annotated tag, `after` names the tag itself.
+    _expect(head, push["head_commit"]["id"] if push.get("head_commit") else push["after"])
     if push["before"].strip("0"):
         try:
             if fork := checkout.fork_point(push["before"], head):
