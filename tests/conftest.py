@@ -1,6 +1,9 @@
+from contextlib import ExitStack
+from functools import partial
+
 import pytest
 
-from tests.support import Project, make_environment
+from tests.support import Project, make_environment, with_files
 
 
 @pytest.fixture(autouse=True)
@@ -18,3 +21,15 @@ def python(tmp_path_factory):
 @pytest.fixture
 def project(tmp_path, python):
     return Project(tmp_path / "project", python)
+
+
+@pytest.fixture(scope="session")
+def compare(tmp_path_factory, python):
+    """`compare(base, edits, **options)` gives a context over files in memory, for stages that run nothing."""
+    with pytest.MonkeyPatch.context() as patch, ExitStack() as stack:
+        patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+        empty = Project(tmp_path_factory.mktemp("in-memory") / "project", python)
+        empty.commit({})
+        context = stack.enter_context(empty.context({"README.md": ""}))
+        patch.undo()
+        yield partial(with_files, context)

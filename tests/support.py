@@ -6,11 +6,15 @@ import subprocess
 import sys
 import textwrap
 import venv
+from dataclasses import replace
 from pathlib import Path
 
 import verifier
 from verifier import Edits, Options
+from verifier.change.comparison import Comparison
+from verifier.change.snapshot import Entry, Snapshot
 from verifier.opening import open_context
+from verifier.settings import load_settings
 
 
 def tidy(content):
@@ -74,6 +78,26 @@ class Project:
             capture_output=True,
             text=True,
         )
+
+
+def with_files(context, base, edits, **options):
+    """A copy of the context in which these files are the base, and the edits make the head."""
+
+    def entries(files):
+        encoded = {
+            path: text.encode() if isinstance(text, str) else text for path, text in tidied(files).items()
+        }
+        return {path: None if content is None else Entry.of(content) for path, content in encoded.items()}
+
+    before = Snapshot(entries(base))
+    return replace(
+        context,
+        comparison=Comparison(before, before.edited(entries(edits))),
+        options=replace(context.options, **options),
+        settings=load_settings(before, ""),
+        _shared={},
+        _locks={},
+    )
 
 
 def _change(change):

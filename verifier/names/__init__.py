@@ -1,1 +1,1 @@
-"""Imports, scopes and references: one resolver for the gates and the proofs."""
+"""Modules, imports, scopes and references, resolved from a snapshot without running any of it."""

@@ -1,0 +1,120 @@
+"""One snapshot's Python files. Nothing is parsed until a search by word has picked it."""
+
+import posixpath
+import re
+from collections.abc import Collection, Iterable
+from functools import cached_property
+
+from verifier.change.snapshot import Snapshot
+from verifier.context import Context
+from verifier.names.imports import Import
+from verifier.names.locations import Locations, Module
+from verifier.names.source import Source
+
+# Starts with a literal, which the matcher finds far faster than a choice of `from` or `import`.
+_IMPORTED = re.compile(rb"import\b[ \t]*(?:\([^)]*\)|(?:[^\n\\]|\\\r?\n)*)")
+
+
+class _Contents:
+    """Files by their content's key, so that the two sides of a change share nearly all their work."""
+
+    def __init__(self, context: Context) -> None:
+        self.data: dict[str, bytes] = {}
+        self.sources: dict[str, Source | None] = {}
+        self.import_lines: dict[str, bytes] = {}
+
+
+class Codebase:
+    def __init__(self, context: Context, snapshot: Snapshot) -> None:
+        self.context = context
+        self.snapshot = snapshot
+        self._contents = context.shared(_Contents)
+
+    @cached_property
+    def locations(self) -> Locations:
+        return Locations(self.snapshot, self.context.project, self.context.interpreter)
+
+    def content(self, path: str) -> bytes:
+        entry = self.snapshot[path]
+        if entry.key not in self._contents.data:
+            self._contents.data[entry.key] = entry.read()
+        return self._contents.data[entry.key]
+
+    def source(self, path: str | None) -> Source | None:
+        """None if there is no such file, or it does not parse."""
+        if path is None or path not in self.snapshot:
+            return None
+        key = self.snapshot[path].key
+        if key not in self._contents.sources:
+            tree = self.context.parser.parse(self.content(path))
+            self._contents.sources.setdefault(key, tree and Source(self.content(path), tree))
+        return self._contents.sources[key]
+
+    def mentioning(self, word: str, paths: Iterable[str] | None = None) -> list[str]:
+        """The files whose text has this whole word; by default, of all the Python files."""
+        paths = self.snapshot.python_files if paths is None else paths
+        return [path for path in paths if has_word(self.content(path), word)]
+
+    def importing(self, words: Collection[str]) -> list[str]:
+        """The Python files that may have one of these words in an import statement."""
+        return [
+            path
+            for path in (self.snapshot.python_files if words else ())
+            if any(has_word(self._import_lines(path), word) for word in words)
+        ]
+
+    def module(self, importer: str, imported: Import) -> Module | None:
+        """The project's module that an import names, before its `import` keyword in the `from` form."""
+        return self.locations.find(importer, imported.module, imported.level)
+
+    def loaded_by(self, importer: str, imported: Import) -> list[str]:
+        """The project's files that an import names, the packages on the way included."""
+        chain = self.locations.chain(importer, imported.module, imported.level)
+        if (last := chain[-1]) and imported.member:
+            chain.append(self.locations.child(last, imported.member))
+        return [module.file for module in chain if module and module.file]
+
+    def possible_importers(self, path: str) -> list[str]:
+        """A superset of the files that import `path` directly."""
+        named = self.importing([module_word(path)])
+        if posixpath.basename(path) != "__init__.py":
+            return named
+        inside = (p for p in self.snapshot.python_files if p.startswith(path.removesuffix("__init__.py")))
+        dotted = (p for p in inside if re.search(rb"from\s*\.+\s*import", self._import_lines(p)))
+        return sorted({*named, *dotted})
+
+    def _import_lines(self, path: str) -> bytes:
+        key = self.snapshot[path].key
+        if key not in self._contents.import_lines:
+            text = self.content(path).replace(b"\\\r\n", b" ").replace(b"\\\n", b" ")
+            spans = ((text.rfind(b"\n", 0, m.start()) + 1, m.end()) for m in _IMPORTED.finditer(text))
+            self._contents.import_lines[key] = b"\n".join(text[start:end] for start, end in spans)
+        return self._contents.import_lines[key]
+
+
+def has_word(content: bytes, word: str) -> bool:
+    plain = word.encode()
+    if plain not in content:
+        return False
+    return bool(re.search(rb"%b(?!\w)(?<!\w%b)" % (re.escape(plain), re.escape(plain)), content))
+
+
+def module_word(path: str) -> str:
+    """The last part of a file's dotted name."""
+    return posixpath.basename(path.removesuffix("/__init__.py")).partition(".")[0]
+
+
+def _base(context: Context) -> Codebase:
+    return Codebase(context, context.comparison.base)
+
+
+def _head(context: Context) -> Codebase:
+    return Codebase(context, context.comparison.head)
+
+
+def base_of(context: Context) -> Codebase:
+    return context.shared(_base)
+
+
+def head_of(context: Context) -> Codebase:
+    return context.shared(_head)

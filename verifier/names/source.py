@@ -1,0 +1,85 @@
+"""What one Python file says, worked out on demand. It does not depend on where the file lies."""
+
+import ast
+from functools import cached_property
+
+from verifier.names.imports import Circumstances, Import, imports_in, statements
+from verifier.names.scopes import Scopes
+
+
+class Source:
+    def __init__(self, content: bytes, tree: ast.Module) -> None:
+        self.content = content
+        self.tree = tree
+
+    @cached_property
+    def scopes(self) -> Scopes:
+        return Scopes(self.tree)
+
+    @cached_property
+    def parents(self) -> dict[ast.AST, ast.AST]:
+        return {child: node for node in ast.walk(self.tree) for child in ast.iter_child_nodes(node)}
+
+    @cached_property
+    def statements(self) -> list[tuple[ast.stmt, Circumstances]]:
+        return list(statements(self.tree.body, Circumstances()))
+
+    @cached_property
+    def imports(self) -> list[Import]:
+        return [each for statement, when in self.statements for each in imports_in(statement, when)]
+
+    @cached_property
+    def import_of(self) -> dict[ast.AST, Import]:
+        return {each.alias: each for each in self.imports}
+
+    @cached_property
+    def stars(self) -> list[Import]:
+        return [each for each in self.imports if each.member == "*"]
+
+    @cached_property
+    def never_bound(self) -> set[ast.AST]:
+        """Bindings that do not happen: those for type checkers alone, and annotations without a value."""
+        typed = {
+            node for statement, when in self.statements if when.for_typing for node in ast.walk(statement)
+        }
+        return typed | {s.target for s, _ in self.statements if isinstance(s, ast.AnnAssign) and not s.value}
+
+    @property
+    def has_all(self) -> bool:
+        return b"__all__" in self.content and "__all__" in self.scopes.module.bound
+
+    @cached_property
+    def listed(self) -> list[ast.Constant]:
+        """The strings in the statements that build `__all__`."""
+        strings = (node for part in self._all_parts for node in ast.walk(part))
+        return [node for node in strings if isinstance(node, ast.Constant) and isinstance(node.value, str)]
+
+    @cached_property
+    def all_is_computed(self) -> bool:
+        return not all(
+            isinstance(part, ast.List | ast.Tuple) and all(isinstance(e, ast.Constant) for e in part.elts)
+            for part in self._all_parts
+        )
+
+    def lists(self, name: str) -> bool:
+        return any(string.value == name for string in self.listed)
+
+    @cached_property
+    def _all_parts(self) -> list[ast.AST]:
+        parts: list[ast.AST] = []
+        for each in self.scopes.variable(self.scopes.module, "__all__") if self.has_all else ():
+            statement = self.statement_of(each.node)
+            assigns = each.binds and isinstance(statement, ast.Assign | ast.AnnAssign | ast.AugAssign)
+            parts.append(getattr(statement, "value", None) or statement if assigns else statement)
+        return parts
+
+    def statement_of(self, node: ast.AST) -> ast.stmt:
+        while not isinstance(node, ast.stmt):
+            node = self.parents[node]
+        return node
+
+    def global_bindings(self, name: str) -> list[ast.AST]:
+        return self.scopes.bindings(self.scopes.module, name)
+
+    def reads_global(self, name: str) -> bool:
+        return any(not each.binds for each in self.scopes.variable(self.scopes.module, name))
