@@ -36,9 +36,15 @@ def patched(patch: FilePatch, path: str, old: bytes, budget: Budget, *, is_text:
     if as_stated is not None and has_id(as_stated, patch.new_id):
         return as_stated
 
+    # A byte-order mark that the patch does not show stays where it is.
+    shows_mark = any(line.startswith(codecs.BOM_UTF8) for hunk in patch.hunks for line in hunk.old[:1])
+    mark = codecs.BOM_UTF8 if old.startswith(codecs.BOM_UTF8) and not shows_mark else b""
+    lines[:1] = [first.removeprefix(mark) for first in lines[:1]]
+
     def fitted(hunks: Sequence[Hunk]) -> bytes:
         placer = Placer(path, lines, budget, written_by_git=has_id(old, patch.old_id))
-        return _joined(lines, [edit for hunk in hunks for edit in _edits(lines, *placer.place(hunk))])
+        new = _joined(lines, [edit for hunk in hunks for edit in _edits(lines, *placer.place(hunk))])
+        return mark + new.removeprefix(mark) if new else b""
 
     if not is_text:
         with suppress(VerifyError):
@@ -103,16 +109,8 @@ def _edits(lines: list[bytes], start: int, hunk: Hunk) -> Iterator[_Edit]:
             added = [line.content for line in run if line.sign != REMOVED]
             if line_end:
                 added = [without_line_end(new) + line_end if _line_end(new) else new for new in added]
-            if start == 0 and added and _mark_is_unseen(lines, hunk):
-                added[0] = codecs.BOM_UTF8 + added[0].removeprefix(codecs.BOM_UTF8)
             yield _Edit(start, end, added, run[0].number)
         start = end
-
-
-def _mark_is_unseen(lines: list[bytes], hunk: Hunk) -> bool:
-    """Whether the file starts with a byte-order mark that the patch does not show."""
-    in_file, in_patch = (b"".join(side[:1]).startswith(codecs.BOM_UTF8) for side in (lines, hunk.old))
-    return in_file and not in_patch
 
 
 def _line_end(line: bytes) -> bytes:
@@ -121,13 +119,11 @@ def _line_end(line: bytes) -> bytes:
 
 def _line_end_to_impose(lines: list[bytes], start: int, hunk: Hunk) -> bytes:
     """The file's line end here, unless the hunk shows that its own line ends can be trusted."""
-    theirs = zip(hunk.old, lines[start : start + len(hunk.old)], strict=True)
-    pairs = [
-        (_line_end(ours), _line_end(line)) for ours, line in theirs if _line_end(ours) and _line_end(line)
-    ]
-    if pairs and all(ours == actual for ours, actual in pairs):
-        return b""
-    return pairs[0][1] if pairs else _line_end(lines[max(0, start - 2)]) if lines else b""
+    ends = zip(map(_line_end, hunk.old), map(_line_end, lines[start : start + len(hunk.old)]), strict=True)
+    pairs = [(stated, actual) for stated, actual in ends if stated and actual]
+    if not pairs:
+        return _line_end(lines[max(0, start - 2)]) if lines else b""
+    return next((actual for stated, actual in pairs if stated != actual), b"")
 
 
 def _joined(lines: list[bytes], edits: list[_Edit]) -> bytes:
@@ -141,11 +137,4 @@ def _joined(lines: list[bytes], edits: list[_Edit]) -> bytes:
         previous = edit
     result += lines[previous.end :]
     line_end = (lines and _line_end(lines[0])) or b"\n"
-    if (
-        lines
-        and lines[0].startswith(codecs.BOM_UTF8)
-        and result[1:]
-        and result[0].startswith(codecs.BOM_UTF8)
-    ):
-        result[1:] = [line.removeprefix(codecs.BOM_UTF8) if line is lines[0] else line for line in result[1:]]
     return b"".join([line if line.endswith(b"\n") else line + line_end for line in result[:-1]] + result[-1:])

@@ -27,7 +27,7 @@ def read_header(cursor: Cursor) -> FilePatch:
     patch = FilePatch(cursor.lines[cursor.index].number, from_git=cursor.peek().startswith(GIT_HEADER))
     if patch.from_git:
         names = _bounded(cursor.take().text.removeprefix(GIT_HEADER), patch)
-        patch.old_name, patch.new_name = _split_names(names.rstrip())
+        patch.old_name, patch.new_name = _split_names(names)
         while match := cursor.take_if(_EXTENDED):
             _read_extended(patch, match[1], _bounded(match[2], patch))
     if cursor.at_names():

@@ -50,6 +50,7 @@ class Names:
 
 
 def _of_two_names(patch: FilePatch, old: str, new: str, exists: Callable[[str], bool]) -> list[str]:
+    old, new = old.removeprefix("./"), new.removeprefix("./")
     prefixed = bool(_GIT_PREFIX.match(old) and _GIT_PREFIX.match(new)) and old[0] != new[0]
     if prefixed:
         old, new = old[2:], new[2:]

@@ -1,6 +1,5 @@
 """Finds the one place in a file where each hunk belongs."""
 
-import codecs
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Sequence
@@ -24,7 +23,7 @@ class _Text:
         self._budget = budget
 
     def _keys(self, lines: Sequence[bytes]) -> list[bytes]:
-        return [self._trim(line.removeprefix(codecs.BOM_UTF8)) for line in lines]
+        return list(map(self._trim, lines))
 
     @cached_property
     def _own_keys(self) -> list[bytes]:
@@ -83,7 +82,7 @@ class Placer:
             raise ambiguous(hunk.line, f"this hunk fits {self._path!r} at lines {places}", _MORE_CONTEXT)
         (start,) = starts
         if self._is_cut_off(hunk, start):
-            raise cut_off(hunk.line, "this hunk has fewer lines than its header counts")
+            raise cut_off(hunk.line, "this hunk stops short of what its header promises")
         if not self._written_by_git and self._is_applied(hunk, start):
             raise already_applied(hunk.line, self._path)
         self._drift = start - hunk.old_span.start if hunk.old_span else 0
@@ -120,19 +119,20 @@ class Placer:
         return bool(moved and hunk.new and hunk.new_span and self._strict.has(hunk.new, hunk.new_span.start))
 
     def _is_cut_off(self, hunk: Hunk, start: int) -> bool:
-        """Whether a short last hunk could have lost an edit, as against being miscounted."""
+        """Whether a last hunk could have lost an edit, as against being miscounted."""
         if not (hunk.open_ended and hunk.old_span and hunk.new_span):
             return False
         old_lack, new_lack = hunk.old_span.size - len(hunk.old), hunk.new_span.size - len(hunk.new)
+        changed = [index for index, line in enumerate(hunk.lines) if line.sign != CONTEXT]
+        leading, trailing = changed[0], len(hunk.lines) - 1 - changed[-1]
+        ends_mid_edit = hunk.ends_mid_line and not trailing
         if min(old_lack, new_lack) < 0 or old_lack == new_lack == 0:
-            return False
+            return ends_mid_edit and self._written_by_git  # whole, it would have matched its blob id
         end = start + len(hunk.old)
         following = self._lines[end : end + old_lack]
         if old_lack == new_lack == len(following) and not b"".join(following).strip():
-            return False  # only blank lines were trimmed off the patch
-        changed = [index for index, line in enumerate(hunk.lines) if line.sign != CONTEXT]
-        leading, trailing = changed[0], len(hunk.lines) - 1 - changed[-1]
-        if not trailing and (hunk.ends_mid_line or end < len(self._lines)):
+            return ends_mid_edit  # otherwise only blank lines were trimmed off the patch
+        if ends_mid_edit or (not trailing and end < len(self._lines)):
             return True
         header_could_be_right = start == hunk.old_span.start and len(following) == old_lack
         looks_whole = old_lack == new_lack and trailing >= min(leading, _USUAL_CONTEXT)

@@ -112,7 +112,7 @@ class _Reader:
 
     def _skip_prose(self) -> None:
         line = self._cursor.take()
-        if (unusable := _ANY_UNUSABLE.match(line.text)) and (not self._in_message or b"diff --" in line.text):
+        if unusable := _ANY_UNUSABLE.match(line.text):
             _, cause, remedy = _UNUSABLE[(unusable.lastindex or 1) - 1]
             raise refusal(line.number, f"{cause}: {shown(line.text)}.", remedy)
         if line.text in (b"-- ", b"--"):  # a mail's signature follows

@@ -47,6 +47,7 @@ class Tree:
         for path, line in self._written.items():
             with _located(line):
                 writable_path(path, self._files)
+        for path, line in self._written.items():
             if path in self._files and self._folders[path]:
                 raise stale(line, f"{path!r} is a folder")
 
