@@ -1,23 +1,19 @@
 """Adds a member to a JSON file, which may have comments and trailing commas as editors allow."""
 
 import json
-import re
 from collections.abc import Sequence
 
 import yaml
 
+from verifier import jsonc
 from verifier.adoption.nodes import UnexpectedShape, compose, indentation, member, pairs
-
-_STRING = r'"(?:\\.|[^"\\])*"'
-_COMMENT = re.compile(rf"({_STRING})|//[^\n]*|/\*.*?\*/", re.DOTALL)
-_TRAILING_COMMA = re.compile(rf"({_STRING})|,(?=\s*[]}}])")
 
 
 def with_member(text: str, keys: Sequence[str], value: object) -> str:
     """`text` with `value` under these nested keys; unchanged if something is there already."""
-    if not _blanked(_COMMENT, text).strip():
+    if not jsonc.without_comments(text).strip():
         text += "{}\n"
-    plain = _blanked(_TRAILING_COMMA, _blanked(_COMMENT, text)).replace("\t", " ")
+    plain = jsonc.plain(text).replace("\t", " ")
     try:
         json.loads(plain)
     except ValueError as error:
@@ -34,18 +30,13 @@ def with_member(text: str, keys: Sequence[str], value: object) -> str:
     return text
 
 
-def _blanked(pattern: re.Pattern[str], text: str) -> str:
-    """Matches outside strings become spaces, so that every offset stays true."""
-    return pattern.sub(lambda match: match[1] or re.sub(r"[^\n]", " ", match[0]), text)
-
-
 def _appended(text: str, table: yaml.Node, addition: str, unit: str) -> str:
     margin = indentation(text, table.start_mark.index)
     close = table.end_mark.index - 1
     before = text[:close].rstrip()
     if members := pairs(table):
         end = members[-1][1].end_mark.index
-        if "," not in _blanked(_COMMENT, text)[end:close]:
+        if "," not in jsonc.without_comments(text)[end:close]:
             before = f"{before[:end]},{before[end:]}"
     lines = "".join(f"\n{margin}{unit}{line}" for line in addition.split("\n"))
     return f"{before}{lines}\n{margin}{text[close:]}"
