@@ -22,6 +22,7 @@ class _Contents:
         self.data: dict[str, bytes] = {}
         self.sources: dict[str, Source | None] = {}
         self.import_lines: dict[str, bytes] = {}
+        self.matches: dict[tuple[str, bytes], bool] = {}
 
 
 class Codebase:
@@ -54,6 +55,12 @@ class Codebase:
         """The files whose text has this whole word; by default, of all the Python files."""
         paths = self.snapshot.python_files if paths is None else paths
         return [path for path in paths if has_word(self.content(path), word)]
+
+    def matches(self, path: str, pattern: re.Pattern[bytes]) -> bool:
+        key = (self.snapshot[path].key, pattern.pattern)
+        if key not in self._contents.matches:
+            self._contents.matches[key] = bool(pattern.search(self.content(path)))
+        return self._contents.matches[key]
 
     def importing(self, words: Collection[str]) -> list[str]:
         """The Python files that may have one of these words in an import statement."""

@@ -31,6 +31,14 @@ def is_dunder(name: str) -> bool:
     return len(name) > 4 and name.startswith("__") and name.endswith("__")
 
 
+def is_run_by_name(path: str, name: str) -> bool:
+    """Whether a tool such as pytest or Sphinx looks for this module-level name."""
+    if path.rpartition("/")[2] in ("conftest.py", "conf.py", "setup.py", "noxfile.py", "settings.py"):
+        return not is_underscored(name)
+    hooks = ("test", "setup", "teardown") if is_test_path(path) else ()
+    return is_dunder(name) or name.lower().startswith(("pytest", *hooks))
+
+
 def is_reexport(path: str, source: Source, imported: Import) -> bool:
     """Whether the import is written the way that offers a name to others."""
     if imported.when.lazy:

@@ -80,6 +80,17 @@ def bound_by(alias: ast.alias) -> str:
     return alias.asname or alias.name.partition(".")[0]
 
 
+def defined_by(statement: ast.stmt) -> list[str]:
+    """The names of a `def`, a `class` or a plain assignment; none for any other statement."""
+    if isinstance(statement, Definition):
+        return [statement.name]
+    targets = statement.targets if isinstance(statement, ast.Assign) else []
+    if isinstance(statement, ast.AnnAssign):
+        targets = [statement.target]
+    names = [target.id for target in targets if isinstance(target, ast.Name)]
+    return names if len(names) == len(targets) else []
+
+
 class Scopes:
     def __init__(self, tree: ast.Module) -> None:
         self.module = Scope(tree, None)

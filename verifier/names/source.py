@@ -2,9 +2,12 @@
 
 import ast
 from functools import cached_property
+from typing import Any, TypeVar
 
 from verifier.names.imports import Circumstances, Import, imports_in, statements
 from verifier.names.scopes import Scopes
+
+Node = TypeVar("Node", bound=ast.AST)
 
 
 class Source:
@@ -19,6 +22,16 @@ class Source:
     @cached_property
     def parents(self) -> dict[ast.AST, ast.AST]:
         return {child: node for node in ast.walk(self.tree) for child in ast.iter_child_nodes(node)}
+
+    def nodes(self, *kinds: type[Node]) -> list[Node]:
+        return [node for kind in kinds for node in self._by_kind.get(kind, ())]
+
+    @cached_property
+    def _by_kind(self) -> dict[type, list[Any]]:
+        found: dict[type, list[Any]] = {}
+        for node in self.parents:
+            found.setdefault(type(node), []).append(node)
+        return found
 
     @cached_property
     def statements(self) -> list[tuple[ast.stmt, Circumstances]]:

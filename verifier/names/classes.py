@@ -1,0 +1,205 @@
+"""The project's classes: who inherits from whom, and of which class an expression is."""
+
+import ast
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from verifier.names.codebase import Codebase
+from verifier.names.locations import Module
+from verifier.names.meanings import Foreign, Symbol, definition, foreign_name, global_meaning, meaning, uses
+from verifier.names.scopes import Function, parameters
+from verifier.names.source import Source
+
+# They call no method by a name that a subclass chose.
+_PLAIN_BASES = ("object", "abc.ABC", "typing.Generic", "typing.Protocol", "Exception", "BaseException")
+_PLAIN_DECORATORS = ("dataclasses.dataclass", "functools.total_ordering", "typing.final")
+_LITERALS = (
+    ast.Constant | ast.JoinedStr | ast.List | ast.Tuple | ast.Set | ast.Dict | ast.ListComp | ast.DictComp
+)
+_DEPTH = 4  # of variables followed in search of a type
+
+
+@dataclass(frozen=True)
+class Class:
+    path: str
+    node: ast.ClassDef
+
+
+def class_of(codebase: Codebase, path: str, node: ast.AST) -> Class | None:
+    """The project's class that an expression names."""
+    found = meaning(codebase, path, node.value if isinstance(node, ast.Subscript) else node)
+    if isinstance(found, Symbol):
+        bound = definition(codebase, found)
+        return Class(found.path, bound) if isinstance(bound, ast.ClassDef) else None
+    if isinstance(node, ast.Name) and (source := codebase.source(path)):
+        bindings = source.scopes.bindings(source.scopes.home(node), node.id)
+        return Class(path, bindings[0]) if bindings and isinstance(bindings[0], ast.ClassDef) else None
+    return None
+
+
+def enclosing_class(source: Source, node: ast.AST) -> ast.ClassDef | None:
+    scopes = source.scopes.around[node].outwards()
+    return next((s.node for s in scopes if isinstance(s.node, ast.ClassDef)), None)
+
+
+def ancestry(codebase: Codebase, start: Class) -> list[Class]:
+    """The class and those of the project that it inherits from."""
+    found = [start]
+    for each in found:
+        bases = (class_of(codebase, each.path, base) for base in each.node.bases)
+        found += [base for base in bases if base and base not in found]
+    return found
+
+
+def family(codebase: Codebase, start: Class) -> list[Class]:
+    """Every class of the project that inheritance links to this one, in either direction."""
+    found = [start]
+    for each in found:
+        found += [
+            c for c in dict.fromkeys((*ancestry(codebase, each), *_heirs(codebase, each))) if c not in found
+        ]
+    return found
+
+
+def is_plain(codebase: Codebase, cls: Class) -> bool:
+    """Whether no outside base, metaclass or decorator could give its members a meaning by their names."""
+    for base in cls.node.bases:
+        name = foreign_name(codebase, cls.path, base.value if isinstance(base, ast.Subscript) else base)
+        is_builtin_error = "." not in name and name.endswith("Error")
+        if not (name in _PLAIN_BASES or is_builtin_error or class_of(codebase, cls.path, base)):
+            return False
+    return all(
+        foreign_name(codebase, cls.path, keyword.value) == "abc.ABCMeta" for keyword in cls.node.keywords
+    ) and all(name in _PLAIN_DECORATORS for name in decorator_names(codebase, cls.path, cls.node))
+
+
+def decorator_names(codebase: Codebase, path: str, node: Function | ast.ClassDef) -> list[str]:
+    """As `foreign_name` gives them; `@x.setter` and its like count as `property`."""
+    callees = (each.func if isinstance(each, ast.Call) else each for each in node.decorator_list)
+    accessors = [f"{node.name}.{kind}" for kind in ("getter", "setter", "deleter")]
+    return ["property" if ast.unparse(c) in accessors else foreign_name(codebase, path, c) for c in callees]
+
+
+def members(codebase: Codebase, cls: Class, name: str) -> list[ast.AST]:
+    """What binds the name in the body of this very class."""
+    source = codebase.source(cls.path)
+    return source.scopes.bindings(source.scopes.opened_by[cls.node], name) if source else []
+
+
+def receiver(
+    codebase: Codebase, path: str, node: ast.AST, depth: int = _DEPTH
+) -> Class | Foreign | Module | None:
+    """The class that an expression is, or is an instance of. Foreign and Module are none of ours."""
+    source = codebase.source(path)
+    if source is None or not depth:
+        return None
+    if isinstance(node, _LITERALS):
+        return Foreign("builtins")
+    if own := class_of(codebase, path, node) if not isinstance(node, ast.Subscript) else None:
+        return own
+    found = meaning(codebase, path, node)
+    if isinstance(found, Foreign | Module):
+        return found
+    if isinstance(node, ast.Call):
+        return _result(codebase, path, node, depth)
+    if isinstance(found, Symbol) and (home := codebase.source(found.path)):
+        bindings = [(found.path, each) for each in home.global_bindings(found.name)]
+    elif isinstance(node, ast.Name):
+        bindings = [(path, each) for each in source.scopes.bindings(source.scopes.home(node), node.id)]
+    elif isinstance(node, ast.Attribute):
+        owner = receiver(codebase, path, node.value, depth - 1)
+        if node.attr == "__class__":
+            return owner
+        bindings = list(_stores(codebase, owner, node.attr)) if isinstance(owner, Class) else []
+    else:
+        return None
+    kinds = {_bound_to(codebase, file, each, depth - 1) for file, each in bindings}
+    return kinds.pop() if len(kinds) == 1 else None
+
+
+def _result(codebase: Codebase, path: str, call: ast.Call, depth: int) -> Class | Foreign | Module | None:
+    source, callee = codebase.source(path), meaning(codebase, path, call.func)
+    if source and callee == Foreign("builtins.super"):
+        own = enclosing_class(source, call)
+        return own and Class(path, own)
+    if callee == Foreign("builtins.type") and len(call.args) == 1:
+        return receiver(codebase, path, call.args[0], depth - 1)
+    if isinstance(callee, Foreign):
+        last = callee.dotted.rpartition(".")[2]
+        makes_its_own = last[:1].isupper() or last in (
+            "open",
+            "list",
+            "dict",
+            "set",
+            "str",
+            "sorted",
+            "parse_args",
+        )
+        return callee if makes_its_own and "Mock" not in last else None
+    if isinstance(callee, Symbol) and isinstance(function := definition(codebase, callee), ast.FunctionDef):
+        return function.returns and _annotated(codebase, callee.path, function.returns)
+    if isinstance(call.func, ast.Name) and call.func.id == "cls":
+        return receiver(codebase, path, call.func, depth - 1)
+    return class_of(codebase, path, call.func)
+
+
+def _bound_to(codebase: Codebase, path: str, binding: ast.AST, depth: int) -> Class | Foreign | Module | None:
+    if (source := codebase.source(path)) is None:
+        return None
+    if isinstance(binding, ast.arg):
+        function = source.scopes.around[binding].node
+        owner = source.scopes.around[function].node
+        if (
+            isinstance(owner, ast.ClassDef)
+            and isinstance(function, Function)
+            and parameters(function.args)[0] is binding
+            and "staticmethod" not in decorator_names(codebase, path, function)
+        ):
+            return Class(path, owner)
+        return binding.annotation and _annotated(codebase, path, binding.annotation)
+    match source.parents[binding]:
+        case ast.AnnAssign(annotation=annotation):
+            return _annotated(codebase, path, annotation)
+        case ast.Assign(value=value):
+            return receiver(codebase, path, value, depth)
+        case ast.withitem(context_expr=value) if isinstance(
+            kind := receiver(codebase, path, value, depth), Foreign
+        ):
+            return kind
+        case _:
+            return None
+
+
+def _annotated(codebase: Codebase, path: str, annotation: ast.expr) -> Class | Foreign | None:
+    match annotation:
+        case ast.BinOp(left=inner, right=ast.Constant(value=None)):
+            return _annotated(codebase, path, inner)
+        case ast.Constant(value=str(name)):
+            found = global_meaning(codebase, path, name)
+            bound = definition(codebase, found)
+            return (
+                Class(found.path, bound)
+                if isinstance(found, Symbol) and isinstance(bound, ast.ClassDef)
+                else None
+            )
+        case _:
+            name = foreign_name(codebase, path, getattr(annotation, "value", annotation))
+            if name in ("str", "bytes", "int", "float", "list", "dict", "set", "tuple"):
+                return Foreign(f"builtins.{name}")
+            return class_of(codebase, path, annotation)
+
+
+def _stores(codebase: Codebase, cls: Class, name: str) -> Iterator[tuple[str, ast.AST]]:
+    for each in ancestry(codebase, cls):
+        yield from ((each.path, node) for node in members(codebase, each, name))
+        attributes = (n for n in ast.walk(each.node) if isinstance(n, ast.Attribute) and n.attr == name)
+        yield from ((each.path, node) for node in attributes if isinstance(node.ctx, ast.Store))
+
+
+def _heirs(codebase: Codebase, cls: Class) -> Iterator[Class]:
+    paths = {cls.path, *(path for path, _ in uses(codebase, Symbol(cls.path, cls.node.name)))}
+    for path in sorted(paths):
+        source = codebase.source(path)
+        for node, _ in source.statements if source else ():
+            if isinstance(node, ast.ClassDef) and any(class_of(codebase, path, b) == cls for b in node.bases):
+                yield Class(path, node)

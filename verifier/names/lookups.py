@@ -1,0 +1,200 @@
+"""Lookups by a name that is computed at run time, and what each can reach."""
+
+import ast
+import re
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+
+from verifier.layout import is_test_path
+from verifier.names.classes import Class, receiver
+from verifier.names.codebase import Codebase, has_word, module_word
+from verifier.names.locations import Module
+from verifier.names.meanings import foreign_name, meaning, references
+from verifier.names.source import Source
+
+_HINT = re.compile(
+    rb"(?:[gs]et|has|del)attr\((?![\w.]+, *[\"']\w+[\"'][,)])|"
+    rb"\b(?:vars|dir|globals|locals|eval|exec)\(|__dict__|__getattribute__|attrgetter|methodcaller|getmembers|"
+    rb"getattr_static|import_module|__import__|sys\.modules|pkgutil|runpy|find_spec|_globals"
+)
+_BY_NAME = ("getattr", "setattr", "hasattr", "delattr", "inspect.getattr_static")
+_EVERY_NAME = ("vars", "dir", "inspect.getmembers", "inspect.getmembers_static")
+_OF_ANYTHING = ("operator.attrgetter", "operator.methodcaller")
+_IMPORTING = ("importlib.import_module", "__import__", "runpy.run_module", "importlib.util.find_spec")
+_LISTING = ("pkgutil.iter_modules", "pkgutil.walk_packages")
+_ANY = ".*"
+
+
+@dataclass(frozen=True)
+class Lookup:
+    path: str
+    node: ast.AST
+    within: ast.expr | str  # the object searched, or one of the three words below
+    pattern: str  # of the names that it may ask for
+
+    @property
+    def is_blind(self) -> bool:
+        return not self.pattern.replace(_ANY, "")
+
+    def fits(self, name: str) -> bool:
+        return bool(re.fullmatch(self.pattern, name))
+
+
+GLOBALS, MODULES, ANYTHING = "globals", "modules", "anything"
+
+
+def reaches_global(codebase: Codebase, path: str, name: str) -> bool:
+    """Whether a computed lookup may find this module-level name."""
+    for lookup in _lookups(codebase):
+        if not lookup.fits(name) or lookup.within == MODULES:
+            continue
+        if lookup.within == GLOBALS:
+            source = codebase.source(lookup.path)
+            if lookup.path == path or (source and (name in source.scopes.module.bound or source.stars)):
+                return True
+            continue
+        kind = None if isinstance(lookup.within, str) else receiver(codebase, lookup.path, lookup.within)
+        if isinstance(kind, Module) and kind.file:
+            if kind.file == path or has_word(codebase.content(kind.file), name):
+                return True
+        elif kind is None and _is_near(codebase, lookup, {path}) and _is_passed_around(codebase, path):
+            return True
+    return False
+
+
+def reaches_member(codebase: Codebase, classes: Collection[Class], name: str) -> bool:
+    """Whether a computed lookup may find this attribute of these classes, which are a whole family."""
+    paths = {each.path for each in classes}
+    for lookup in _lookups(codebase):
+        if lookup.fits(name) and lookup.within != MODULES:
+            if lookup.within == GLOBALS:
+                if lookup.path in paths and isinstance(lookup.node, ast.Call) and lookup.node.args:
+                    return True  # eval or exec
+                continue
+            kind = None if isinstance(lookup.within, str) else receiver(codebase, lookup.path, lookup.within)
+            if kind in classes or (kind is None and _is_near(codebase, lookup, paths)):
+                return True
+    return False
+
+
+def reaches_module(codebase: Codebase, path: str) -> bool:
+    """Whether a computed import may load this file."""
+    dotted = codebase.locations.name_of(path)
+    package = path.removesuffix("/__init__.py").rpartition("/")[0]
+    for lookup in _lookups(codebase):
+        if lookup.within == MODULES:
+            if lookup.is_blind:
+                is_sibling = lookup.path.rpartition("/")[0] == package
+                if is_sibling or not module_word(path).startswith("_") or _is_near(codebase, lookup, {path}):
+                    return True
+            elif lookup.fits(dotted) or lookup.fits(f".{module_word(path)}"):
+                return True
+    return False
+
+
+def _is_near(codebase: Codebase, lookup: Lookup, paths: set[str]) -> bool:
+    """Whether a lookup in an object of unknown kind may be handed something from these files.
+
+    One that spells part of the name aims at something, so it counts wherever it is. A blind one counts if
+    its file, or a file that uses the definition around it, is one of these or mentions one.
+    """
+    source = codebase.source(lookup.path)
+    if not lookup.is_blind or lookup.path in paths or source is None:
+        return True
+    around = source.scopes.around[lookup.node].qualified_name.partition(".")[0]
+    users = {lookup.path, *(codebase.mentioning(around) if around else ())}
+    words = {module_word(path) for path in paths}
+    words |= {
+        s.name
+        for p in paths
+        if (own := codebase.source(p))
+        for s in own.tree.body
+        if isinstance(s, ast.ClassDef)
+    }
+    return bool(users & paths) or any(codebase.mentioning(word, sorted(users)) for word in words)
+
+
+def _is_passed_around(codebase: Codebase, path: str) -> bool:
+    """Whether the module's object may end up in a variable that this resolver cannot follow."""
+    if reaches_module(codebase, path) or b"sys.modules" in codebase.content(path):
+        return True
+    dotted = codebase.locations.name_of(path)
+    for user in codebase.mentioning(module_word(path)):
+        if not is_test_path(user) and (source := codebase.source(user)):
+            bare = (
+                m for n, m in references(codebase, user) if not isinstance(source.parents[n], ast.Attribute)
+            )
+            if re.search(rf"[\"']{re.escape(dotted)}[\"']".encode(), source.content) or any(
+                isinstance(found, Module) and found.file == path for found in bare
+            ):
+                return True
+    return False
+
+
+def _lookups(codebase: Codebase) -> Iterator[Lookup]:
+    # Those of tests are left out: a test that loses its target fails.
+    for path in codebase.snapshot.python_files:
+        if not is_test_path(path) and codebase.matches(path, _HINT) and (source := codebase.source(path)):
+            for node in source.nodes(ast.Call, ast.Attribute):
+                if found := _lookup(codebase, path, source, node):
+                    yield Lookup(path, node, *found)
+
+
+def _lookup(
+    codebase: Codebase, path: str, source: Source, node: ast.AST
+) -> tuple[ast.expr | str, str] | None:
+    if isinstance(node, ast.Attribute):
+        if node.attr in ("__dict__", "__getattribute__"):
+            return node.value, _key(source, node)
+        if node.attr == "modules" and foreign_name(codebase, path, node) == "sys.modules":
+            return MODULES, _key(source, node)
+        return (ANYTHING, _key(source, node)) if node.attr in ("f_globals", "__globals__") else None
+    if not isinstance(node, ast.Call) or meaning(codebase, path, node.func) is None:
+        return None
+    callee, arguments = foreign_name(codebase, path, node.func), node.args
+    if callee in _BY_NAME and arguments:
+        return arguments[0], _pattern(source, arguments[1]) if arguments[1:] else _ANY
+    if callee in _EVERY_NAME and arguments:
+        return arguments[0], _key(source, node)
+    if callee in _OF_ANYTHING:
+        return ANYTHING, "|".join(_pattern(source, each) for each in arguments)
+    if callee in _IMPORTING or callee in _LISTING:
+        return MODULES, _pattern(source, arguments[0]) if arguments and callee in _IMPORTING else _ANY
+    is_top = not source.scopes.around[node].is_local
+    if callee in ("globals", "eval", "exec") or (is_top and callee in ("locals", "vars", "dir")):
+        return GLOBALS, _key(source, node) if callee == "globals" else _ANY
+    return None
+
+
+def _key(source: Source, namespace: ast.AST) -> str:
+    """The pattern of the one key taken from a namespace; any name if it is used whole."""
+    match outer := source.parents[namespace]:
+        case ast.Subscript(slice=key) if key is not namespace:
+            return _pattern(source, key)
+        case ast.Attribute(attr="get" | "pop" | "setdefault") if isinstance(
+            call := source.parents[outer], ast.Call
+        ):
+            return _pattern(source, call.args[0]) if call.args else _ANY
+        case _:
+            return _ANY
+
+
+def _pattern(source: Source, node: ast.AST, follow: bool = True) -> str:
+    match node:
+        case ast.Constant(value=str(text)):
+            return re.escape(text)
+        case ast.JoinedStr(values=parts):
+            return "".join(_pattern(source, part, follow) for part in parts)
+        case ast.BinOp(op=ast.Add()):
+            return _pattern(source, node.left, follow) + _pattern(source, node.right, follow)
+        case ast.BinOp(op=ast.Mod(), left=ast.Constant(value=str(text))):
+            return _ANY.join(map(re.escape, re.split(r"%[^a-z(]*[a-z]|%\(\w+\)\w", text)))
+        case ast.Call(func=ast.Attribute(attr="format", value=ast.Constant(value=str(text)))):
+            return _ANY.join(map(re.escape, re.split(r"\{.*?\}", text)))
+        case ast.Name(id=name) if follow:
+            bindings = source.scopes.bindings(source.scopes.home(node), name)
+            if len(bindings) == 1 and isinstance(assignment := source.parents[bindings[0]], ast.Assign):
+                return _pattern(source, assignment.value, follow=False)
+            return _ANY
+        case _:
+            return _ANY

@@ -1,0 +1,58 @@
+"""Names that appear in strings and in files other than Python, where a resolver cannot follow them."""
+
+import ast
+import re
+
+from verifier.names.codebase import Codebase, has_word
+from verifier.names.source import Source
+
+_PROSE = re.compile(
+    r"(?i)\.(md|rst|adoc)$|(^|/)(readme|changes|changelog|history|news|licen[cs]e)[^/.]*(\.txt)?$"
+)
+_REPORTING = ("debug", "info", "warning", "warn", "error", "exception", "critical")
+
+
+def strings_with(source: Source, word: str) -> list[ast.Constant]:
+    """The strings that hold the word, other than those meant only for people to read."""
+    if not has_word(source.content, word):
+        return []
+    strings = (node for node in source.nodes(ast.Constant) if isinstance(node.value, str))
+    found = (node for node in strings if has_word(str(node.value).encode(errors="replace"), word))
+    return [node for node in found if not _is_for_people(source, node, word)]
+
+
+def other_files_with(codebase: Codebase, word: str, prose: bool = False) -> list[str]:
+    """The files other than readable Python that hold the word. Without `prose`, documents count if they run."""
+    found = codebase.mentioning(
+        word, (path for path, entry in codebase.snapshot.items() if not entry.ignored)
+    )
+    others = (path for path in found if not (path.endswith(".py") and codebase.source(path)))
+    return [
+        p for p in others if prose or not _PROSE.search(p) or _is_in_example(codebase.snapshot.text(p), word)
+    ]
+
+
+def is_in_annotation(source: Source, node: ast.AST) -> bool:
+    while not isinstance(node, ast.stmt):
+        outer = source.parents[node]
+        if node in (getattr(outer, "annotation", None), getattr(outer, "returns", None)):
+            return True
+        node = outer
+    return False
+
+
+def _is_for_people(source: Source, node: ast.Constant, word: str) -> bool:
+    text, outer = str(node.value), source.parents[node]
+    if isinstance(outer, ast.Expr):
+        return not _is_in_example(text, word)
+    if re.search(rf"[{{(][^}})]*{word}", text) or " " not in text:
+        return False
+    while isinstance(outer, ast.JoinedStr | ast.BinOp):
+        outer = source.parents[outer]
+    if isinstance(outer, ast.Call):
+        return isinstance(source.parents[outer], ast.Raise) or getattr(outer.func, "attr", "") in _REPORTING
+    return isinstance(outer, ast.Assert)
+
+
+def _is_in_example(text: str, word: str) -> bool:
+    return bool(re.search(rf"^\s*(>>>|\.\.\.) .*\b{word}\b", text, re.MULTILINE))
