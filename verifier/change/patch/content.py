@@ -136,5 +136,5 @@ def _joined(lines: list[bytes], edits: list[_Edit]) -> bytes:
         result += lines[previous.end : edit.start] + edit.lines
         previous = edit
     result += lines[previous.end :]
-    line_end = (lines and _line_end(lines[0])) or b"\n"
+    line_end = _line_end(b"".join(lines[:1])) or b"\n"
     return b"".join([line if line.endswith(b"\n") else line + line_end for line in result[:-1]] + result[-1:])
