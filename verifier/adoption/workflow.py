@@ -23,6 +23,7 @@ on:
 
 permissions:
   actions: read # to tell whether a push came after the accepting label
+  actions: read # to tell whether a push came after the accepting label
   contents: read
   pull-requests: write # for the comment
 
