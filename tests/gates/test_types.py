@@ -179,7 +179,7 @@ def test_only_dependants_that_can_be_affected_are_checked(project, old, new, exp
         }
     )
     with project.context({"store.py": STORE.replace(old, new)}) as context:
-        assert typed_dependants(context, list(context.comparison.files)) == expected
+        assert typed_dependants(context, list(context.comparison.files), lambda path: True) == expected
 
 
 def test_the_projects_own_pyright_is_used_and_must_give_a_readable_answer(project, tmp_path):

@@ -28,7 +28,7 @@ def check(context: Context) -> StageResult:
     changes = [change for change in changed_code(context) if _alters_code(context, change)]
     paths = {change.path for change in changes if covers(change.path)}
     if pyright.settings.exist:
-        paths.update(filter(covers, typed_dependants(context, changes)))
+        paths |= typed_dependants(context, changes, covers)
     paths = parsable(context, paths | _at_risk_without_settings(context, pyright, changes))
     if not paths:
         return StageResult(NAME, Outcome.NOT_NEEDED)

@@ -2,44 +2,85 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import cache
 
 from verifier.change.comparison import FileChange
 from verifier.context import Context
 from verifier.gates.analysers.surface import ANY_NAME, call_shapes, typed_surface
+from verifier.layout import is_test_module
 from verifier.names.codebase import base_of, head_of, module_word
 from verifier.names.graph import importers
 
+_WORD = re.compile(r"\w+")
 
-def typed_dependants(context: Context, changes: list[FileChange]) -> set[str]:
-    """The files that use a name whose type may have changed, however many modules lie between."""
-    base, head = base_of(context), head_of(context)
-    pending: list[tuple[str, set[str]]] = []
+
+def typed_dependants(context: Context, changes: list[FileChange], wanted: Callable[[str], bool]) -> set[str]:
+    """The wanted files that use a name whose type may have changed, however many modules lie between."""
+    spread = _Spread(context, wanted)
     for change in changes:
-        old, new = typed_surface(base.source(change.old_path)), typed_surface(head.source(change.new_path))
+        old = typed_surface(base_of(context).source(change.old_path))
+        new = typed_surface(head_of(context).source(change.new_path))
         altered = {name for name in {*old, *new} if old.get(name) != new.get(name)}
         if change.old_path != change.new_path:
             altered = {ANY_NAME, *old, *new}
-        pending += [(path, altered) for path in {change.old_path, change.new_path} if path and altered]
-    found: set[str] = set()
-    handled: dict[str, set[str]] = defaultdict(set)
-    uses: dict[str, dict[str, set[str]]] = {}
-    while pending:
-        path, words = pending.pop()
-        if path not in uses:
-            surface = typed_surface(head.source(path))
-            uses[path] = {name: set(re.findall(r"\w+", code)) for name, code in surface.items()}
-        names = _affected(uses[path], words, own=any(path in (c.old_path, c.new_path) for c in changes))
-        names -= handled[path]
-        handled[path] |= names
-        users = importers(context, [_module_of(path)]) if names else set[str]()
-        if ANY_NAME in names:
-            names |= {module_word(path), *uses[path]}
-        else:
-            users = {user for name in names for user in head.mentioning(name, users)}
-        found |= users
-        pending += [(user, names - {ANY_NAME}) for user in users]
-    return found
+        for path in filter(None, (change.old_path, change.new_path)):
+            spread.start(path, altered)
+    return set(filter(wanted, spread.files_reached()))
+
+
+class _Spread:
+    """Follows altered names into the names that are built on them, from module to module."""
+
+    def __init__(self, context: Context, wanted: Callable[[str], bool]) -> None:
+        self._head = head_of(context)
+        self._wanted = wanted
+        self._pending: dict[str, set[str]] = defaultdict(set)  # each file's names to follow
+        self._followed: dict[str, set[str]] = defaultdict(set)
+        self._importers = cache(self._find_importers)
+        self._words = cache(self._read_words)
+        self._uses = cache(self._read_uses)
+
+    def start(self, path: str, names: set[str]) -> None:
+        if names:
+            self._follow(path, names | self._built_on(path, names))
+
+    def files_reached(self) -> set[str]:
+        reached: set[str] = set()
+        while self._pending:
+            path, names = self._pending.popitem()
+            words = names | {module_word(path), *self._uses(path)} if ANY_NAME in names else names
+            for user in self._importers(path):
+                if ANY_NAME in names or not words.isdisjoint(self._words(user)):
+                    reached.add(user)
+                    passed_on = words - {ANY_NAME} if ANY_NAME in self._uses(user) else set[str]()
+                    self._follow(user, passed_on | self._built_on(user, words))
+        return reached
+
+    def _follow(self, path: str, names: set[str]) -> None:
+        if fresh := names - self._followed[path]:
+            self._followed[path] |= fresh
+            self._pending[path] |= fresh
+
+    def _built_on(self, path: str, words: set[str]) -> set[str]:
+        """The names of a module that depend on these words, directly or through each other."""
+        names: set[str] = set()
+        while words:
+            words = {name for name, used in self._uses(path).items() if name not in names and used & words}
+            names |= words
+        return names - {ANY_NAME}
+
+    def _find_importers(self, path: str) -> set[str]:
+        users = importers(self._head.context, [_module_of(path)])
+        # Nothing builds on a test module, and they are most of the importers.
+        return {user for user in users if self._wanted(user) or not is_test_module(user)}
+
+    def _read_words(self, path: str) -> set[str]:
+        return set(_WORD.findall(self._head.snapshot.text(path)))
+
+    def _read_uses(self, path: str) -> dict[str, set[str]]:
+        surface = typed_surface(self._head.source(path))
+        return {name: set(_WORD.findall(code)) for name, code in surface.items()}
 
 
 def callers(context: Context, changes: list[FileChange]) -> set[str]:
@@ -68,16 +109,6 @@ def _reshaped(context: Context, change: FileChange) -> Iterator[tuple[str, str]]
         # A new method may override an inherited one.
         if old.get((owner, name)) != new.get((owner, name)) and ((owner, name) in old or ("", owner) in old):
             yield ("", owner) if name.startswith("__") and owner else (owner, name)
-
-
-def _affected(uses: dict[str, set[str]], words: set[str], *, own: bool) -> set[str]:
-    """The names of a module that depend on these words, directly or through each other."""
-    names = set(words) if own or ANY_NAME in uses else set[str]()
-    fresh = words
-    while fresh:
-        fresh = {name for name, used in uses.items() if name not in names and used & fresh}
-        names |= fresh
-    return names
 
 
 def _module_of(path: str) -> str:
