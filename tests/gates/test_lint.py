@@ -138,6 +138,23 @@ def test_the_settings_of_the_base_decide(project, base, change, expected):
     assert outcome(project, base, change) == expected
 
 
+MAKEFILE = {"Makefile": "lint:\n\truff check --config ruff.toml app/\n"}
+COMMANDS = {
+    "names a folder": (MAKEFILE, "note"),
+    "names everything": ({"tox.ini": "commands = ruff check app .\n"}, "failure"),
+    "has a variable": ({"Makefile": "lint:\n\truff check app $(MORE)\n"}, "failure"),
+    "another names nothing": ({**MAKEFILE, ".github/workflows/ci.yml": "run: ruff check\n"}, "failure"),
+    "beside a hook": ({**MAKEFILE, ".pre-commit-config.yaml": "repo: ruff-pre-commit\n"}, "failure"),
+}
+
+
+@pytest.mark.parametrize(("tasks", "outside"), COMMANDS.values(), ids=COMMANDS)
+def test_style_counts_only_where_the_projects_own_commands_check_it(project, tasks, outside):
+    base = {"ruff.toml": settings("T20", "F"), "app/m.py": "", **tasks}
+    found = outcome(project, base, {"app/m.py": SHOW, "bench.py": SHOW + "missing\n"})
+    assert found == [*fails("app/m.py:2"), (outside, "lint-violation", "bench.py:2"), *fails("bench.py:3")]
+
+
 UNCONFIGURED = {
     "undefined": ("def f():\n    return rate\n", "failure"),
     "read before it is set": ("n = 0\ndef f():\n    n += 1\n", "failure"),

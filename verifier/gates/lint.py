@@ -20,8 +20,6 @@ def check(context: Context) -> StageResult:
     ruff = Ruff(context)
 
     def certain_among(found: list[Diagnostic]) -> list[Diagnostic]:
-        return [
-            each for each in found if ruff.is_configured_for(each.path) or is_undefined_name(context, each)
-        ]
+        return [each for each in found if ruff.is_enforced_for(each.path) or is_undefined_name(context, each)]
 
     return StageResult.of(NAME, judge(context, ruff, paths, certain_among, _WORDING))

@@ -3,13 +3,14 @@
 import posixpath
 import re
 from collections.abc import Collection, Sequence
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import Any
 
 from verifier.change.snapshot import Entry, Snapshot
 from verifier.context import Context
 from verifier.gates.analysers.model import Diagnostic
+from verifier.gates.analysers.ruff_scope import is_within, linted_places
 from verifier.gates.analysers.running import base_settings, beside, folders_above, run_for_json, tool_table
 from verifier.settings import read_toml
 
@@ -36,7 +37,16 @@ class Ruff:
         self._base = context.comparison.base
         self._has_settings = cache(self._folder_has_settings)
 
-    def is_configured_for(self, path: str) -> bool:
+    def is_enforced_for(self, path: str) -> bool:
+        """Whether the project has settings for the file, and its own commands would check it."""
+        places = self._linted_places
+        return self._is_configured_for(path) and (not places or any(is_within(path, each) for each in places))
+
+    @cached_property
+    def _linted_places(self) -> list[str] | None:
+        return linted_places(self._base, self._context.project)
+
+    def _is_configured_for(self, path: str) -> bool:
         return any(map(self._has_settings, folders_above(path)))
 
     def run(self, snapshot: Snapshot, paths: Collection[str]) -> list[Diagnostic]:
@@ -45,7 +55,7 @@ class Ruff:
         settings = base_settings(self._base, snapshot, _SETTINGS, self._extended)
         settings = {path: entry and _for_any_version(entry) for path, entry in settings.items()}
         root = self._context.workspace.checkout("lint", snapshot.edited(settings))
-        configured = sorted(filter(self.is_configured_for, paths))
+        configured = sorted(filter(self._is_configured_for, paths))
         target = f"--target-version=py3{min(self._context.interpreter.version[1], _NEWEST_TARGET)}"
         defaults = ["--isolated", f"--select={_CERTAIN_BUGS},{_UNREADABLE}", target]
         return [
