@@ -1,0 +1,53 @@
+"""The tests gate: no test fails because of the change, and the run is one that can give evidence."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from verifier.context import Context
+from verifier.evidence.execution import first_plan, first_run
+from verifier.gates.tests import completeness, failures, startup
+from verifier.report.model import Finding, Severity, StageResult
+from verifier.suite.results import Run
+from verifier.suite.runner import Suite
+from verifier.suite.triage import Cause, Triage
+
+NAME = "tests"
+
+
+@dataclass(frozen=True)
+class JudgedSuite:
+    run: Run
+    findings: tuple[Finding, ...]
+
+    @property
+    def evidence(self) -> Collection[str]:
+        """The tests that count as evidence, in suite order."""
+        return dict.fromkeys(self.run.passed)
+
+
+def check(context: Context) -> StageResult:
+    judged = judged_suite(context)
+    summary = f"{len(judged.run.passed)} of {len(judged.run.collected)} tests" if judged.run.sessions else ""
+    return StageResult.of(NAME, judged.findings, summary)
+
+
+def judged_suite(context: Context) -> JudgedSuite:
+    return context.shared(_judge)
+
+
+def _judge(context: Context) -> JudgedSuite:
+    suite = context.shared(Suite)
+    startup.require_pytest(context, suite)
+    run = first_run(context)
+    if not run.sessions:
+        return JudgedSuite(run, tuple(startup.findings(context, suite, run)))
+    triage = Triage(context)
+    causes: dict[str, Cause] = triage.causes(run.failures)
+    if run.not_run and not any(cause.is_blamed for cause in causes.values()):
+        run = suite.finish(run, context.comparison.head, context.shared(first_plan), "Running tests")
+        causes |= triage.causes({name: result for name, result in run.failures.items() if name not in causes})
+    findings = list(failures.findings(context, run, causes))
+    if not any(finding.severity is Severity.FAILURE for finding in findings):
+        startup.require_a_working_suite(run)
+        findings += completeness.findings(context, suite, run)
+    return JudgedSuite(run, tuple(findings))

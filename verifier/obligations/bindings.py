@@ -1,0 +1,86 @@
+"""Obligations of imports and of `__all__`: statements whose effect is on what names mean."""
+
+import ast
+from collections.abc import Iterator
+
+from verifier.names.meanings import global_meaning
+from verifier.obligations.facts import Facts
+from verifier.obligations.model import Demand, Obligation, Probe, on_head
+from verifier.obligations.outline import Step
+from verifier.obligations.parts import Part, Version
+from verifier.obligations.probes.effects import value_probes
+from verifier.obligations.reach import evaluated, is_value, noticed, ran
+from verifier.obligations.removals import names_of, public_removal
+
+
+def new_import(step: Step) -> Obligation:
+    demands: list[Demand] = [ran(step.part)]
+    if names_of(step) == ["*"]:  # it may take over any name
+        left_out = Probe(
+            step.part, (step.part.replaced_by(ast.Pass()),), "left out", "and uses what it brings in"
+        )
+        demands.append(noticed(left_out))
+    return on_head(step.part, *demands)
+
+
+def rebound_uses(step: Step, old: Version, familiar: set[ast.AST], facts: Facts) -> Iterator[Obligation]:
+    """Code that has not changed, but whose name now means what this new import or definition binds.
+
+    `familiar` holds the statements that raise obligations of their own.
+    """
+    new = step.part.version
+    for name in names_of(step):
+        if not old.source.reads_global(name) or (step.is_import and means_the_same(name, old, new, facts)):
+            continue
+        scopes = new.source.scopes
+        reads = {each.node for each in scopes.variable(scopes.module, name) if not each.binds}
+        parts = (part for clause in new.root.clauses() for part in clause.walk())
+        for use in (part for part in parts if part.node in reads and is_value(part)):
+            if use.statement.node not in familiar:
+                value = _largest_value(use)
+                probes = [] if isinstance(value.statement.node, ast.Expr | ast.Raise) else value_probes(value)
+                yield on_head(use, evaluated(use), *(noticed(*each) for each in probes))
+
+
+def means_the_same(name: str, old: Version, new: Version, facts: Facts) -> bool:
+    if old.path not in facts.aligned.snapshot or new.path not in facts.head.snapshot:
+        return False
+    meant = global_meaning(facts.head, new.path, name)
+    return meant is not None and meant == global_meaning(facts.aligned, old.path, name)
+
+
+def _largest_value(use: Part) -> Part:
+    """From `json` to `json.loads(text)`."""
+    while (
+        use.parent and use.role in ("func", "value") and isinstance(use.parent.node, ast.Call | ast.Attribute)
+    ):
+        if not is_value(use.parent):
+            break
+        use = use.parent
+    return use
+
+
+def is_export_list(step: Step) -> bool:
+    node = step.node
+    target = node.target if isinstance(node, ast.AugAssign) else None
+    is_listing = isinstance(getattr(node, "value", None), ast.List | ast.Tuple)
+    return is_listing and (names_of(step) == ["__all__"] or getattr(target, "id", "") == "__all__")
+
+
+def withdrawn_exports(old: Version, new: Version) -> Iterator[Obligation]:
+    """Names that `from module import *` no longer gives, where the module still has them."""
+    if not new.source.has_all and not old.source.has_all:
+        return
+    for name in sorted((_exports(old) - _exports(new)) & new.source.scopes.module.bound):
+        listing = next(
+            (part for part in new.root.field("body") if "__all__" in new.lines[part.line - 1]), new.root
+        )
+        yield public_removal(listing, name)
+
+
+def _exports(version: Version) -> set[str]:
+    source = version.source
+    if source.has_all:
+        return {str(string.value) for string in source.listed}
+    imported = {each.bound for each in source.imports}
+    return {name for name in source.scopes.module.bound - imported if not name.startswith("_")}

@@ -1,0 +1,109 @@
+"""Reads a run's events while it goes on, into a `Run`."""
+
+import marshal
+import time
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from verifier.shadow.processes import Finished
+from verifier.suite.inside.journal import LENGTH_BYTES
+from verifier.suite.plan import Mark
+from verifier.suite.results import Failure, Reach, Result, Run, Status
+
+_OUTSIDE = ("outside", "")
+
+
+class Events:
+    def __init__(self, file: Path, marks: Mapping[int, Mark]) -> None:
+        self.run = Run()
+        self.under_way: dict[int, tuple[str, float]] = {}  # by process: the test or file, and since when
+        self.last_heard = time.monotonic()
+        self._file = file
+        self._marks = marks
+        self._offset = 0
+        self._contexts: dict[str, tuple[str, str]] = {}
+        self._sharing: set[str] = set()
+
+    def catch_up(self) -> None:
+        with self._file.open("rb") as opened:
+            opened.seek(self._offset)
+            data = opened.read()
+        position = 0
+        while (start := position + LENGTH_BYTES) <= len(data):
+            end = start + int.from_bytes(data[position:start], "big")
+            if end > len(data):
+                break
+            kind, process, context, details = marshal.loads(data[start:end])
+            self._take(kind, process, context, details)
+            position = end
+        self._offset += position
+
+    def close(self, finished: Finished, hung: str | None) -> Run:
+        self.catch_up()
+        for name, _ in self.under_way.values():
+            if name == hung:
+                self._record(name, Result(Status.HUNG))
+            elif not finished.timed_out:  # otherwise we cut it short, and it has no result
+                ending = f"The process ended, with status {finished.status}."
+                self._record(name, Result(Status.CRASHED, 0, Failure("", ending)))
+        self.run.finished = finished
+        return self.run
+
+    def _take(self, kind: str, process: int, context: str, details: tuple[Any, ...]) -> None:
+        run = self.run
+        match kind:
+            case "hit":
+                self._credit(run.reach.setdefault(self._marks[details[0]], Reach()), context)
+            case "context":
+                self._contexts[context] = details
+                self.last_heard = time.monotonic()
+                self.under_way.pop(process, None)
+                if details != _OUTSIDE:
+                    self.under_way[process] = details[1], self.last_heard
+            case "result" if process in self.under_way:  # not from a fork of the test's process
+                name, _ = self.under_way.pop(process)
+                self._record(name, Result(Status(details[0]), details[1], _failure(details[2]), details[3]))
+            case "uncollected":
+                status = Status.FAILED if details[1] else Status.SKIPPED
+                self._record(details[0], Result(status, 0, _failure(details[1])))
+            case "collected":
+                run.sessions += 1
+                run.collected |= dict.fromkeys(details[0])
+            case "sharing":
+                (self._sharing.add if details[0] else self._sharing.discard)(context)
+            case "opened":
+                self._credit(run.opened.setdefault(details[0], Reach()), context)
+            # Libraries look for credentials as they are imported, whether or not anyone needs them.
+            case "asked" if details[1] or self._contexts.get(context, _OUTSIDE)[0] == "test":
+                self._credit(run.asked.setdefault(details[0], Reach()), context)
+            case "filtered":
+                run.was_filtered = True
+            case "started":
+                run.started = True
+            case "broken":
+                run.broken = _failure(details[0])
+            case "elsewhere":
+                run.elsewhere.add(details[0])
+            case "isolated":
+                run.isolated.add(details[0])
+            case _:
+                pass
+
+    def _credit(self, reach: Reach, context: str) -> None:
+        kind, name = self._contexts.get(context, _OUTSIDE)
+        if kind == "test":
+            reach.tests[name] = None
+        elif kind == "collection":
+            reach.collectors.add(name)
+        reach.beyond_one_test |= kind != "test" or context in self._sharing
+
+    def _record(self, name: str, result: Result) -> None:
+        """Where a test runs twice, a failure stands."""
+        earlier = self.run.results.get(name)
+        if not (earlier and earlier.status.is_failure):
+            self.run.results[name] = result
+
+
+def _failure(described: tuple[str, str, list[tuple[str, int]]] | None) -> Failure | None:
+    return described and Failure(described[0], described[1], tuple(described[2]))

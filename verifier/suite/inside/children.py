@@ -1,0 +1,69 @@
+"""Keeps a Python child in the shadow, and recorded, when a test gives it an environment of its own."""
+
+from __future__ import annotations
+
+import functools
+import os
+import re
+import shutil
+import subprocess
+from typing import Any
+
+from . import journal
+
+_PYTHON = re.compile(r"\b(python[\d.]*|pypy[\d.]*|pytest)\b")
+_ISOLATING_FLAG = re.compile(r"-[bBdOPqsuv]*[IES]")
+_RECORDER_FOLDER = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
+
+
+def _words(command: Any) -> list[str]:
+    return os.fsdecode(command).split() if hasattr(command, "split") else list(map(os.fsdecode, command))
+
+
+def _starts_python(words: list[str]) -> bool:
+    if any(_PYTHON.search(os.path.basename(word) if os.path.isabs(word) else word) for word in words):
+        return True
+    try:
+        with open(shutil.which(words[0]) or words[0], "rb") as program:
+            first_line = program.readline(200)
+    except (OSError, IndexError):
+        return False
+    return first_line.startswith(b"#!") and b"python" in first_line
+
+
+def _recorded(command: Any, given: Any) -> Any:
+    """The environment to start this command with."""
+    words = [os.fsdecode(command)] if isinstance(command, os.PathLike) else _words(command)  # pyright: ignore[reportUnknownArgumentType]
+    if len(words) > 1 and _PYTHON.search(os.path.basename(words[0])) and _ISOLATING_FLAG.match(words[1]):
+        journal.emit("isolated", " ".join([os.path.basename(words[0]), words[1]]))
+    variables: dict[str, Any] = {
+        os.fsdecode(k): v for k, v in (os.environ if given is None else given).items()
+    }
+    search_path = os.fsdecode(variables.get("PYTHONPATH", "")).split(os.pathsep)
+    if (journal.REQUEST_VARIABLE in variables and _RECORDER_FOLDER in search_path) or not _starts_python(
+        words
+    ):
+        return given
+    variables.setdefault(journal.REQUEST_VARIABLE, journal.folder)
+    variables.setdefault(journal.CONTEXT_VARIABLE, journal.context)
+    for name, value in journal.request["inherited"].items():
+        variables.setdefault(name, value)
+    return {**variables, "PYTHONPATH": os.pathsep.join(filter(None, [_RECORDER_FOLDER, *search_path]))}
+
+
+def install() -> None:
+    popen: Any = subprocess.Popen
+    start = popen.__init__
+
+    @functools.wraps(start)
+    def start_recorded(self: Any, args: Any, *positional: Any, **named: Any) -> None:
+        if (
+            isinstance(args, (str, bytes, os.PathLike, list, tuple)) and len(positional) < 10
+        ):  # env is the tenth
+            try:
+                named["env"] = _recorded(args, named.get("env"))
+            except (TypeError, ValueError, AttributeError):
+                pass  # a malformed call, which Popen refuses in its own words
+        start(self, args, *positional, **named)
+
+    popen.__init__ = start_recorded

@@ -1,0 +1,63 @@
+"""What the engine asked of this run, and the file of events that answers it.
+
+Every process of the run appends to the one file, at once, so a crash or a kill loses nothing.
+"""
+
+from __future__ import annotations
+
+import marshal
+import os
+
+TYPE_CHECKING = False  # children that never import typing should not do so because of us
+if TYPE_CHECKING:
+    from typing import Any
+
+REQUEST_VARIABLE = "VERIFY_DIFF_REQUEST"
+CONTEXT_VARIABLE = "VERIFY_DIFF_CONTEXT"
+LENGTH_BYTES = 4
+
+# Bound now, in a place that neither mocks nor fake file systems reach.
+_SYSTEM = (os.open, os.write, os.close, os.getpid, marshal.dumps, os.O_WRONLY | os.O_APPEND)
+
+
+class _Hits(dict[int, None]):
+    """Marked code evaluates `hits[number]`: None, at the speed of a lookup after the first time."""
+
+    def __missing__(self, number: int) -> None:
+        self[number] = None
+        emit("hit", number)
+
+
+hits = _Hits()  # emptied for each context
+first_hits = _Hits()  # never emptied: for marks where it does not matter who ran them
+request: dict[str, Any] = {}
+folder = ""
+context = ""  # names the test or the collection that is under way
+
+
+def load(request_folder: str) -> None:
+    global folder
+    folder = os.environ[REQUEST_VARIABLE] = request_folder
+    with open(os.path.join(folder, "request"), "rb") as file:
+        request.clear()
+        request.update(marshal.load(file))
+
+
+def switch(token: str) -> None:
+    global context
+    context = os.environ[CONTEXT_VARIABLE] = token
+    hits.clear()
+
+
+def emit(kind: str, *details: Any) -> None:
+    open_file, write, close, process_id, dumps, flags = _SYSTEM
+    record = dumps((kind, process_id(), context, details), 4)
+    try:
+        # Opened each time: the code under test may close descriptors that it does not know.
+        descriptor = open_file(f"{folder}/events", flags)
+        try:
+            write(descriptor, len(record).to_bytes(LENGTH_BYTES, "big") + record)
+        finally:
+            close(descriptor)
+    except OSError:
+        pass  # evidence that is lost leaves an obligation open; it must not fail a test

@@ -1,0 +1,117 @@
+"""Puts the marked or edited form of a file in place of the plain one, whichever way Python loads it.
+
+The file on disk is never altered and no bytecode of the altered form is kept.
+"""
+
+from __future__ import annotations
+
+import marshal
+import os
+import sys
+from importlib.machinery import SourceFileLoader
+
+from . import journal, redirect
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import ast
+    from types import CodeType, FrameType
+    from typing import Any
+
+
+def plan_for(file: str) -> dict[str, Any] | None:
+    real_path = os.path.realpath(file)
+    path = redirect.in_tree(real_path)
+    if path is None:
+        redirect.note_if_elsewhere(real_path)
+    return journal.request["plans"].get(path)
+
+
+def planned_tree(plan: dict[str, Any], source: bytes) -> ast.Module | None:
+    """None if a test has rewritten the file, so that the plan no longer fits it."""
+    from . import instrument
+
+    return instrument.apply(plan, source) if source == plan["source"] else None
+
+
+def _planned_code(file: str, loader: SourceFileLoader | None = None) -> CodeType | None:
+    plan = plan_for(file)
+    if plan is None:
+        return None
+    with open(file, "rb") as opened:
+        source = opened.read()
+    if loader and type(loader).source_to_code is not SourceFileLoader.source_to_code:
+        import ast
+
+        # A loader that rewrites code (a run-time type checker, say) still has to get its turn.
+        tree = planned_tree(plan, source)
+        return tree and loader.source_to_code(ast.unparse(tree).encode(), file)
+    # A suite may start hundreds of children, and each would build the same code.
+    saved = os.path.join(
+        journal.folder, f"{plan['number']}.{sys.implementation.cache_tag}.{sys.flags.optimize}"
+    )
+    try:
+        with open(saved, "rb") as opened:
+            code: CodeType = marshal.loads(opened.read())
+        if code.co_filename == file and source == plan["source"]:
+            return code
+    except (OSError, EOFError, ValueError):
+        pass
+    tree = planned_tree(plan, source)
+    if tree is None:
+        return None
+    code = compile(tree, file, "exec", dont_inherit=True)
+    try:
+        with open(saved, "xb") as opened:
+            opened.write(marshal.dumps(code))
+    except OSError:
+        pass
+    return code
+
+
+def _hook_imports() -> None:
+    get_plain_code = SourceFileLoader.get_code
+
+    def get_code(self: SourceFileLoader, fullname: str) -> CodeType | None:
+        return _planned_code(os.fspath(self.path), self) or get_plain_code(self, fullname)
+
+    SourceFileLoader.get_code = get_code
+
+
+def hook_run_path() -> None:
+    import runpy
+
+    module: Any = runpy
+    read_plain_code = module._get_code_from_file
+
+    def read_code(*arguments: Any) -> Any:
+        plain = read_plain_code(*arguments)
+        planned = _planned_code(os.fsdecode(arguments[-1]))
+        if planned is None:
+            return plain
+        return (
+            (planned, arguments[-1]) if isinstance(plain, tuple) else planned
+        )  # a pair before Python 3.12.4
+
+    module._get_code_from_file = read_code
+
+
+def _hook_script(script: str) -> None:
+    """Python compiles a script itself, so we take over as its first line is about to run."""
+
+    def take_over(frame: FrameType, event: str, argument: object) -> None:
+        if event == "call" and frame.f_back is None and frame.f_globals.get("__name__") == "__main__":
+            sys.setprofile(None)
+            if code := _planned_code(frame.f_code.co_filename):
+                sys.call_tracing(exec, (code, frame.f_globals))
+                raise SystemExit
+
+    if os.path.isfile(script) and plan_for(script):
+        sys.setprofile(take_over)
+
+
+def install() -> None:
+    _hook_imports()
+    _hook_script(sys.argv[0] if getattr(sys, "argv", None) else "")
+    if "--multiprocessing-fork" in sys.orig_argv:  # a spawned worker loads the main script by path
+        hook_run_path()

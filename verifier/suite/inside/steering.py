@@ -1,0 +1,85 @@
+"""Makes a run complete and repeatable, and narrows it to the tests that the engine asked for."""
+
+from __future__ import annotations
+
+import os
+import posixpath
+import signal
+from collections.abc import Generator
+from pathlib import Path
+
+import pytest
+
+from . import bench, journal
+from .identity import identify, tree_path
+
+
+class Steering:
+    def __init__(self) -> None:
+        self._only: set[str] | None = (
+            None if journal.request["only"] is None else set(journal.request["only"])
+        )
+        self._files = {name.partition("::")[0] for name in self._only or ()}
+        self._folders = {str(folder) for file in self._files for folder in Path(file).parents}
+
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_load_initial_conftests(self, early_config: pytest.Config, args: list[str]) -> Generator[None]:
+        known = early_config.known_args_namespace
+        if self._only is not None and getattr(known, "cov_source", None):
+            known.no_cov = True
+            args.append("--no-cov")
+        yield
+
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_cmdline_main(self, config: pytest.Config) -> Generator[None]:
+        option = config.option
+        option.maxfail = int(journal.request["first_failure"])  # an old failure must not end the suite
+        option.continue_on_collection_errors = True
+        option.tbstyle = "native"  # the others are slow, and nobody reads this output
+        option.usepdb = option.stepwise = False
+        if getattr(option, "randomly_seed", None) == "default":
+            option.randomly_seed = 0
+        if str(getattr(option, "random_order_seed", "")).startswith("default:"):
+            option.random_order_seed = "default:0"
+        if getattr(option, "hypothesis_seed", "") is None:
+            option.hypothesis_seed = "0"
+        if (self._only is not None or journal.request["collect_only"]) and hasattr(option, "numprocesses"):
+            option.numprocesses, option.dist, option.tx = 0, "no", []
+        yield
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_ignore_collect(self, collection_path: Path) -> bool | None:
+        if self._only is None or collection_path.name == "__init__.py":
+            return None
+        path = tree_path(collection_path)
+        asked_for = path in self._files or path in self._folders or posixpath.dirname(path) in self._files
+        return None if asked_for or os.path.isabs(path) else True
+
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> Generator[None]:
+        yield
+        left_out = set(journal.request["without"])
+        items[:] = [item for item in items if self._is_wanted(item) and identify(item) not in left_out]
+        if journal.request["first_failure"] and self._only is not None:
+            rank = {name: index for index, name in enumerate(journal.request["only"])}
+            items.sort(key=lambda item: rank.get(identify(item), len(rank)))
+
+    def _is_wanted(self, item: pytest.Item) -> bool:
+        only = self._only
+        return only is None or any(identify(node) in only for node in item.listchain()[1:])
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtestloop(self, session: pytest.Session) -> bool | None:
+        if journal.request["serve"]:
+            return None if bench.serve(session) else True
+        return True if journal.request["collect_only"] else None
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_setup(self, item: pytest.Item) -> None:
+        # Counting processor time stops an endless loop quickly, however busy the machine is.
+        if seconds := journal.request["processor_limits"].get(identify(item)):
+            signal.setitimer(signal.ITIMER_PROF, seconds)
+
+    @pytest.hookimpl(trylast=True)
+    def pytest_sessionfinish(self) -> None:
+        bench.leave_if_forked()

@@ -1,0 +1,48 @@
+"""What to watch, or to alter, in the code while tests run."""
+
+import ast
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from verifier.suite.inside.trees import Address
+
+
+class Watch(StrEnum):
+    RUN = "run"  # a statement starts, or an expression is evaluated
+    TRUE = "true"  # of a condition
+    FALSE = "false"
+    ENTER = "enter"  # a function's body starts
+
+
+@dataclass(frozen=True)
+class Mark:
+    path: str
+    address: Address
+    watch: Watch = Watch.RUN
+
+
+@dataclass(frozen=True)
+class Edit:
+    """Puts `nodes` at the address. In a list they take the place of `replaced` items."""
+
+    path: str
+    address: Address
+    nodes: tuple[ast.AST, ...]
+    replaced: int = 1
+
+
+@dataclass(frozen=True)
+class Plan:
+    only: Sequence[str] | None = None  # ids of tests or of what holds them; None for the whole suite
+    without: Collection[str] = ()
+    marks: Collection[Mark] = ()
+    anonymous_marks: Collection[Mark] = ()  # cheaper: only the first to run each is recorded
+    edits: Sequence[Edit] = ()  # addresses of marks are those after the edits
+    watched_files: Collection[str] = ()
+    collect_only: bool = False
+    first_failure: bool = False  # run `only` in its order, and stop at a failure
+    standing: bool = False  # as the project's settings define the suite, whatever the caller passed
+    usual_seconds: Mapping[str, float] = field(
+        default_factory=dict[str, float]
+    )  # by test; tightens its limit

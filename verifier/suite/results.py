@@ -1,0 +1,102 @@
+"""What one run of the tests came to."""
+
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
+from typing import Self
+
+from verifier.shadow.processes import Finished
+from verifier.suite.plan import Mark
+
+
+class Status(StrEnum):
+    PASSED = "passed"
+    SKIPPED = "skipped"
+    XFAILED = "xfailed"
+    XPASSED = "xpassed"  # passed, but could not have failed the suite
+    MASKED = "masked"  # raised, and a hook reported otherwise
+    FAILED = "failed"
+    CRASHED = "crashed"  # ended the process
+    HUNG = "hung"
+
+    @property
+    def is_failure(self) -> bool:
+        return self in (Status.MASKED, Status.FAILED, Status.CRASHED, Status.HUNG)
+
+
+@dataclass(frozen=True)
+class Failure:
+    kind: str  # the exception's class; empty if there was none
+    text: str
+    frames: tuple[tuple[str, int], ...] = ()  # the project's own, outermost first
+
+
+@dataclass(frozen=True)
+class Result:
+    """Of a test, or of a file or class that could not be collected."""
+
+    status: Status
+    seconds: float = 0
+    failure: Failure | None = None
+    was_called: bool = False  # its set-up succeeded
+
+
+@dataclass
+class Reach:
+    """Who ran a mark, or opened a file."""
+
+    tests: dict[str, None] = field(default_factory=dict[str, None])  # an ordered set
+    collectors: set[str] = field(default_factory=set[str])  # test files, while they were imported
+    beyond_one_test: bool = False  # at import, in collection or in a shared fixture
+
+
+@dataclass
+class Run:
+    started: bool = False  # a pytest took part
+    sessions: int = 0  # how many finished collecting, xdist's workers included
+    collected: dict[str, None] = field(default_factory=dict[str, None])
+    results: dict[str, Result] = field(default_factory=dict[str, Result])
+    was_filtered: bool = False  # pytest deselected tests, or was given single ones
+    broken: Failure | None = None  # what stopped pytest before collection
+    reach: dict[Mark, Reach] = field(default_factory=dict[Mark, Reach])
+    opened: dict[str, Reach] = field(default_factory=dict[str, Reach])
+    asked: dict[str, Reach] = field(default_factory=dict[str, Reach])  # by withheld variable
+    elsewhere: set[str] = field(default_factory=set[str])  # project files loaded from outside the shadow
+    isolated: set[str] = field(default_factory=set[str])  # children that ignore the environment
+    finished: Finished = Finished(0, b"", b"")
+
+    @property
+    def passed(self) -> list[str]:
+        return [name for name, result in self.results.items() if result.status is Status.PASSED]
+
+    @property
+    def failures(self) -> dict[str, Result]:
+        return {name: result for name, result in self.results.items() if result.status.is_failure}
+
+    @property
+    def not_run(self) -> list[str]:
+        return [name for name in self.collected if name not in self.results]
+
+    def result(self, name: str) -> Result | None:
+        """Of the test, or else of the class, file or folder that would have held it."""
+        holders = [name]
+        while "::" in holders[-1]:
+            holders.append(holders[-1].partition("[")[0].rpartition("::")[0] or name.partition("::")[0])
+        while "/" in holders[-1]:
+            holders.append(holders[-1].rpartition("/")[0])
+        return next((self.results[holder] for holder in holders if holder in self.results), None)
+
+    def continued_by(self, rest: Self) -> Self:
+        """This run with the one that took up where it ended."""
+        for ours, theirs in ((self.reach, rest.reach), (self.opened, rest.opened), (self.asked, rest.asked)):
+            for key, reach in theirs.items():
+                merged = ours.setdefault(key, Reach())  # pyright: ignore[reportArgumentType]
+                merged.tests |= reach.tests
+                merged.collectors |= reach.collectors
+                merged.beyond_one_test |= reach.beyond_one_test
+        return replace(
+            self,
+            collected=self.collected | rest.collected,
+            results=self.results | rest.results,
+            elsewhere=self.elsewhere | rest.elsewhere,
+            isolated=self.isolated | rest.isolated,
+        )

@@ -1,0 +1,138 @@
+"""Tells the failures that a change caused from old ones and flaky ones."""
+
+import re
+from collections.abc import Collection, Mapping
+from enum import Enum
+
+from verifier.change.snapshot import Snapshot
+from verifier.context import Context
+from verifier.errors import VerifyError
+from verifier.suite.plan import Plan
+from verifier.suite.results import Result, Run, Status
+from verifier.suite.runner import Suite
+
+_CONFIRMED_TWICE = 20  # failures that get the second round; past that many it is no coincidence
+_VARYING = re.compile(r"0x[0-9a-f]+|pytest-\d+|tmp\w{8}|popen-gw\d+/")
+
+
+class Cause(Enum):
+    BROKEN = "It passes on the base, and fails each time on the change."
+    NEW = "It is new, and fails each time."
+    LEAK = "It passes alone and on the base, but fails in suite order: the change leaks state."
+    OLD = "It fails on the base too."
+    FLAKY = "It flips between identical runs."
+
+    @property
+    def is_blamed(self) -> bool:
+        return self not in (Cause.OLD, Cause.FLAKY)
+
+
+class Triage:
+    """Every rerun is of the plain code, so the recorder cannot be what fails."""
+
+    def __init__(self, context: Context) -> None:
+        self._suite = context.shared(Suite)
+        self._base, self._head = context.comparison.base, context.comparison.head
+        self._old_paths = {
+            f.new_path: f.old_path for f in context.comparison.files if f.new_path and f.old_path
+        }
+        self._files = context.comparison.files
+
+    def causes(self, failures: Mapping[str, Result]) -> dict[str, Cause]:
+        """Once one failure is blamed, those that only a whole run could settle are left out."""
+        before = self._on_base(failures)
+        causes = {name: Cause.OLD for name, now in failures.items() if _fails_alike(now, before[name])}
+        suspects = [name for name in failures if name not in causes]
+        usual = {n: old.seconds for n in suspects if failures[n].status is Status.HUNG and (old := before[n])}
+        alone = self._failing(self._head, suspects, usual)
+        clear = [name for name in alone if not _fails(before[name])]
+        if 0 < len(clear) <= _CONFIRMED_TWICE:
+            quick = [name for name in clear if failures[name].status is not Status.HUNG]
+            steady = self._failing(self._head, quick, usual)
+            again = self._on_base([name for name in steady if before[name]])
+            causes |= {name: Cause.FLAKY for name in quick if name not in steady or _fails(again.get(name))}
+        new = [name for name in clear if not before[name] and name not in causes]
+        causes |= dict.fromkeys(self._moved_failures(new), Cause.OLD)
+        causes |= {name: Cause.BROKEN if before[name] else Cause.NEW for name in clear if name not in causes}
+        if not any(cause.is_blamed for cause in causes.values()):
+            causes |= self._in_suite_order([name for name in suspects if name not in causes], alone)
+        return causes
+
+    def _in_suite_order(self, names: list[str], fail_alone: Collection[str]) -> dict[str, Cause]:
+        """These pass alone, or fail alone on the base in another way: the tests before them matter."""
+        causes = dict.fromkeys(names, Cause.FLAKY)
+        steady = [name for name in names if name in fail_alone]
+        steady += self._failing(self._head, [name for name in names if name not in steady], whole=True)
+        before = self._on_base(steady, whole=True)
+        causes |= {name: Cause.OLD for name in steady if _fails(before[name])}
+        for name in self._failing(self._head, [n for n in steady if not _fails(before[n])], whole=True):
+            causes[name] = Cause.BROKEN if name in fail_alone else Cause.LEAK
+        return causes
+
+    def _run(self, snapshot: Snapshot, names: list[str], usual: Mapping[str, float], whole: bool) -> Run:
+        plan = Plan(only=None if whole else names, usual_seconds=usual)
+        return self._suite.run_to_end(snapshot, plan, "Checking failures") if names else Run()
+
+    def _failing(
+        self,
+        snapshot: Snapshot,
+        names: list[str],
+        usual: Mapping[str, float] | None = None,
+        whole: bool = False,
+    ) -> list[str]:
+        run = self._run(snapshot, names, usual or {}, whole)
+        return [name for name in names if _fails(run.result(name))]
+
+    def _on_base(self, names: Collection[str], whole: bool = False) -> dict[str, Result | None]:
+        """None for a test that the base does not have."""
+        old_names = {name: self._old_name(name) for name in names}
+        run = self._run(self._base, [old for old in old_names.values() if self._base_has(old)], {}, whole)
+        refuse_if_withheld(run, run.failures)
+        if run.started and not run.sessions:
+            return dict.fromkeys(names, Result(Status.FAILED, failure=run.broken))
+        # A file is no test and has no result, if it was collected without fault.
+        return {
+            name: run.result(old)
+            or (Result(Status.PASSED) if "::" not in old and self._base_has(old) else None)
+            for name, old in old_names.items()
+        }
+
+    def _old_name(self, name: str) -> str:
+        path, separator, rest = name.partition("::")
+        return self._old_paths.get(path, path) + separator + rest
+
+    def _base_has(self, name: str) -> bool:
+        path = name.partition("::")[0]
+        return path in self._base or any(file.startswith(f"{path}/") for file in self._base)
+
+    def _moved_failures(self, names: list[str]) -> list[str]:
+        """A test that failed in its old file, and has only moved, is not new."""
+        own_names = {name: name.rpartition("::")[2] for name in names if "::" in name}
+        headers = [f"def {own.partition('[')[0]}(".encode() for own in own_names.values()]
+        homes = [
+            f.old_path
+            for f in self._files
+            if f.old_path and any(h in f.old and h not in f.new for h in headers)
+        ]
+        failed = {name.rpartition("::")[2] for name in self._run(self._base, homes, {}, whole=False).failures}
+        return [name for name, own in own_names.items() if own in failed]
+
+
+def refuse_if_withheld(on_base: Run, failed: Collection[str]) -> None:
+    for variable, reach in sorted(on_base.asked.items()):
+        if not on_base.sessions or any(name in reach.tests or reach.beyond_one_test for name in failed):
+            raise VerifyError(
+                f"Tests fail on the base after asking for {variable}, which is withheld because it looks like a credential.",
+                f'To let it through, commit `pass-env = ["{variable}"]` under [tool.verify-diff] in pyproject.toml.',
+            )
+
+
+def _fails(result: Result | None) -> bool:
+    return result is not None and result.status.is_failure
+
+
+def _fails_alike(now: Result, before: Result | None) -> bool:
+    def signature(result: Result) -> tuple[Status, str]:
+        return result.status, _VARYING.sub("", result.failure.text if result.failure else "")
+
+    return before is not None and signature(now) == signature(before)
