@@ -2,10 +2,10 @@
 
 import posixpath
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from functools import cached_property
 
-from verifier.change.snapshot import Snapshot
+from verifier.change.snapshot import Entry, Snapshot
 from verifier.context import Context
 from verifier.names.imports import Import
 from verifier.names.locations import Locations, Module
@@ -34,6 +34,12 @@ class Codebase:
     @cached_property
     def locations(self) -> Locations:
         return Locations(self.snapshot, self.context.project, self.context.interpreter)
+
+    def edited(self, edits: Mapping[str, Entry | None]) -> "Codebase":
+        edited = Codebase(self.context, self.snapshot.edited(edits))
+        if all(entry and path in self.snapshot for path, entry in edits.items()):
+            edited.locations = self.locations
+        return edited
 
     def content(self, path: str) -> bytes:
         entry = self.snapshot[path]

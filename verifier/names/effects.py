@@ -131,10 +131,10 @@ def _goes_unseen(codebase: Codebase, cls: Class) -> bool:
         return False
     if cls.node.bases and codebase.mentioning("__subclasses__"):
         return False
-    return all(is_plain(codebase, each) or _has_stdlib_bases(codebase, each) for each in line)
+    return all(is_plain(codebase, each) or has_only_stdlib_bases(codebase, each) for each in line)
 
 
-def _has_stdlib_bases(codebase: Codebase, cls: Class) -> bool:
+def has_only_stdlib_bases(codebase: Codebase, cls: Class) -> bool:
     bases = [base.value if isinstance(base, ast.Subscript) else base for base in cls.node.bases]
     outside = [meaning(codebase, cls.path, b) for b in bases if not class_of(codebase, cls.path, b)]
     known = all(isinstance(b, Foreign) and is_stdlib(codebase, b) and b.top != "unittest" for b in outside)

@@ -109,10 +109,7 @@ class Loader:
         if (source := self._codebase.source(path)) is None:
             return
         modules: dict[str, Module] = {}
-        postponed = any(
-            each.module == "__future__" and each.member == "annotations" for each in source.imports
-        )
-        postponed |= self._codebase.context.interpreter.version >= (3, 14)
+        postponed = source.postpones_annotations or self._codebase.context.interpreter.version >= (3, 14)
         for statement, when in source.statements:
             if when.for_typing or (when.lazy and not isinstance(statement, ast.Global)):
                 continue

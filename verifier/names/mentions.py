@@ -22,7 +22,7 @@ def strings_with(source: Source, word: str) -> list[ast.Constant]:
 
 
 def other_files_with(codebase: Codebase, word: str, prose: bool = False) -> list[str]:
-    """The files other than readable Python that hold the word. Without `prose`, documents count if they run."""
+    """Files other than readable Python that hold the word. Without `prose`, only documents that run."""
     found = codebase.mentioning(
         word, (path for path, entry in codebase.snapshot.items() if not entry.ignored)
     )

@@ -4,6 +4,7 @@ import ast
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import TypeAlias
 
 Function: TypeAlias = ast.FunctionDef | ast.AsyncFunctionDef
@@ -176,6 +177,12 @@ class Scopes:
             yield clause.iter, inner if position else scope
             yield from _within(inner, [clause.target, *clause.ifs])
         yield from _within(inner, [node.key, node.value] if isinstance(node, ast.DictComp) else [node.elt])
+
+
+@lru_cache(maxsize=64)
+def scopes_of(function: Function) -> Scopes:
+    """For one function alone, which is far cheaper than its file."""
+    return Scopes(ast.Module([function], []))
 
 
 def _within(scope: Scope, nodes: Iterable[ast.AST | None]) -> Iterator[tuple[ast.AST, Scope]]:

@@ -1,11 +1,13 @@
 """What one Python file says, worked out on demand. It does not depend on where the file lies."""
 
 import ast
+import codecs
 from functools import cached_property
+from itertools import accumulate, takewhile
 from typing import Any, TypeVar
 
 from verifier.names.imports import Circumstances, Import, imports_in, statements
-from verifier.names.scopes import Scopes
+from verifier.names.scopes import Function, Scopes, defined_by
 
 Node = TypeVar("Node", bound=ast.AST)
 
@@ -85,6 +87,56 @@ class Source:
             assigns = each.binds and isinstance(statement, ast.Assign | ast.AnnAssign | ast.AugAssign)
             parts.append(getattr(statement, "value", None) or statement if assigns else statement)
         return parts
+
+    @cached_property
+    def definitions(self) -> dict[str, ast.stmt]:
+        """The plain module-level definitions, in order; of several of one name, the last."""
+        return {name: statement for statement in self.tree.body for name in defined_by(statement)}
+
+    @cached_property
+    def classes(self) -> dict[str, ast.ClassDef]:
+        """By dotted name, leaving out those within functions and blocks."""
+        found = [(node.name, node) for node in self.tree.body if isinstance(node, ast.ClassDef)]
+        for name, outer in found:
+            found += [(f"{name}.{node.name}", node) for node in outer.body if isinstance(node, ast.ClassDef)]
+        return dict(found)
+
+    @cached_property
+    def functions(self) -> dict[str, Function]:
+        """Functions and methods by dotted name. One that repeats a name, as a setter does, gains a `'`."""
+        found: dict[str, Function] = {}
+        for prefix, owner in (("", self.tree), *((f"{name}.", node) for name, node in self.classes.items())):
+            for node in owner.body:
+                if isinstance(node, Function):
+                    name = prefix + node.name
+                    while name in found:
+                        name += "'"
+                    found[name] = node
+        return found
+
+    @cached_property
+    def leading_imports(self) -> list[ast.stmt]:
+        body = self.tree.body[ast.get_docstring(self.tree) is not None :]
+        return list(takewhile(lambda statement: isinstance(statement, ast.Import | ast.ImportFrom), body))
+
+    @cached_property
+    def postpones_annotations(self) -> bool:
+        return any(each.module == "__future__" and each.member == "annotations" for each in self.imports)
+
+    def offset(self, line: int) -> int:
+        """Where a one-based line starts in `content`."""
+        return self._line_starts[min(line, len(self._line_starts)) - 1]
+
+    def span(self, node: Any) -> tuple[int, int]:
+        return self.offset(node.lineno) + node.col_offset, self.offset(node.end_lineno) + node.end_col_offset
+
+    def text(self, node: ast.AST) -> bytes:
+        return self.content[slice(*self.span(node))]
+
+    @cached_property
+    def _line_starts(self) -> list[int]:
+        text = self.content.removeprefix(codecs.BOM_UTF8)
+        return list(accumulate(map(len, text.splitlines(True)), initial=len(self.content) - len(text)))
 
     def statement_of(self, node: ast.AST) -> ast.stmt:
         while not isinstance(node, ast.stmt):

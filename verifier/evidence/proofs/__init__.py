@@ -1,10 +1,41 @@
-"""Rewrites the base with every transformation in the change that provably keeps behaviour."""
+"""Rewrites the base with every transformation in the change that provably keeps behaviour.
 
+The head only suggests what to try. Each step is checked against the base alone, so a wrong guess costs
+a proof and never soundness, and steps compose with each other and with real edits.
+"""
+
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from verifier.change.snapshot import Snapshot
 from verifier.context import Context
+from verifier.evidence.proofs import (
+    bodies,
+    import_style,
+    local_names,
+    member_names,
+    module_names,
+    moves,
+    order,
+    signatures,
+    top_level_names,
+)
+from verifier.evidence.proofs.draft import Draft
 from verifier.report.model import Proof
+
+# From the outside in, because each kind pairs up things by the names that those before it have settled.
+KINDS: tuple[Callable[[Draft], None], ...] = (
+    module_names.prove,
+    top_level_names.prove,
+    moves.prove,
+    member_names.prove,
+    local_names.prove,
+    signatures.prove,
+    import_style.prove,
+    bodies.prove,
+    order.prove,
+)
+_ROUNDS = 3
 
 
 @dataclass(frozen=True)
@@ -14,4 +45,15 @@ class Alignment:
 
 
 def align(context: Context) -> Alignment:
-    return Alignment(context.comparison.base, ())
+    return context.shared(_align)
+
+
+def _align(context: Context) -> Alignment:
+    draft = Draft(context)
+    for _ in range(_ROUNDS):
+        before = draft.base
+        for prove in KINDS:
+            prove(draft)
+        if draft.base is before:
+            break
+    return Alignment(draft.base.snapshot, tuple(dict.fromkeys(draft.proofs)))

@@ -1,0 +1,45 @@
+import pytest
+
+from tests.evidence.proofs.harness import Case, assert_proven, assert_refused
+
+
+def change(header, call, new_header, new_call, body="a - b"):
+    def text(parameters, use):
+        return f"def _f({parameters}):\n    return {body}\nit = iter(range(9))\nprint({use})\n"
+
+    return Case({"main.py": text(header, call)}, {"main.py": text(new_header, new_call)})
+
+
+REFUSED = {
+    "a call does not follow": change("a, b", "_f(1, 2)", "b, a", "_f(1, 2)"),
+    "arguments with effects swap": change("a, b", "_f(next(it), next(it))", "b, a", "_f(next(it), next(it))"),
+    "an effect is dropped": change("a, b, c", "_f(1, 2, next(it)), next(it)", "a, b", "_f(1, 2), next(it)"),
+    "handed to map": change("a, b", "list(map(_f, [1], [2]))", "b, a", "list(map(_f, [1], [2]))"),
+    "starred": change("a, b", "_f(*(1, 2))", "b, a", "_f(*(1, 2))"),
+    "the default changes too": change("a, b=1", "_f(1)", "a, *, b=2", "_f(1)"),
+}
+
+PROVEN = {
+    "reordered": change("a, b", "_f(1, next(it))", "b, a", "_f(next(it), 1)"),
+    "keyword only": change("a, b", "_f(1, 2)", "a, *, b", "_f(1, b=2)"),
+    "unused one dropped": change("a, c, b", "_f(1, None, 2)", "a, b", "_f(1, 2)"),
+    "unused one added": change("a, b", "_f(1, 2)", "a, b, c=0", "_f(1, 2)"),
+    "default passed instead": change("a, b=5", "_f(1)", "b, a", "_f(5, 1)"),
+    "method with an override": Case(
+        {
+            "main.py": "class A:\n    def _m(self, a, b):\n        return a - b\n"
+            "class B(A):\n    def _m(self, a, b):\n        return super()._m(a, b) * 2\nprint(B()._m(5, 1))\n"
+        },
+        {"main.py": ("a, b", "b, a", "5, 1", "1, 5")},
+    ),
+}
+
+
+@pytest.mark.parametrize("name", REFUSED)
+def test_refused(name, compare, tmp_path):
+    assert_refused(REFUSED[name], compare, tmp_path)
+
+
+@pytest.mark.parametrize("name", PROVEN)
+def test_proven(name, compare, tmp_path):
+    assert_proven(PROVEN[name], compare, tmp_path)

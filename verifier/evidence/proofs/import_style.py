@@ -1,0 +1,158 @@
+"""A file imports the same things in another way: another alias, module, form or order."""
+
+import ast
+from collections.abc import Iterator
+
+from verifier.evidence.proofs.checks import require_same_bindings, require_same_loading
+from verifier.evidence.proofs.draft import Draft, require, source_of
+from verifier.evidence.proofs.editor import Editor, whole_lines
+from verifier.evidence.proofs.exposure import is_fixed, is_patched
+from verifier.evidence.proofs.supplies import import_text
+from verifier.names.codebase import Codebase
+from verifier.names.imports import Import
+from verifier.names.loading import Loader
+from verifier.names.lookups import reaches_global
+from verifier.names.meanings import Foreign, Meaning, Symbol, imported, is_stdlib, member, references
+from verifier.names.mentions import strings_with
+from verifier.names.privacy import is_public, is_reexport
+from verifier.names.source import Source
+from verifier.names.stdlib import imports_succeed
+from verifier.names.unused import is_wanted_elsewhere
+from verifier.report.model import Proof
+
+_REBIND_THEIR_DATA = ("builtins", "locale", "socket", "sys", "tempfile", "time")
+
+
+def prove(draft: Draft) -> None:
+    for path, old, new in draft.files():
+        if _may_be_restyled(old, new):
+            with draft.attempt():
+                after = restyled(draft, draft.base, path)
+                require(_texts(source_of(after, path)) != _texts(old))
+                require_same_bindings(draft.base, after, lambda meant: meant)
+                require_same_loading(draft.base, after, [path], outside=True)
+                message = "the imports are written another way, and every name means what it meant"
+                draft.accept(after, Proof("import-style", path, new.leading_imports[0].lineno, message))
+
+
+def restyled(draft: Draft, base: Codebase, path: str) -> Codebase:
+    """The file with the head's opening imports, as far as they fetch what it uses. Check the result."""
+    old, new = source_of(base, path), source_of(draft.head, path)
+    require(old.leading_imports and new.leading_imports and _special(old) == _special(new))
+    editor = Editor(base)
+    spellings = dict(_spellings(base, path, new))
+    respelled: dict[ast.AST, Import] = {}
+    for node, meant in references(base, path):
+        root, choices = _root(node), [text for text in spellings if spellings[text][0] == meant]
+        if choices and ast.unparse(node) not in choices and root.id in {each.bound for each in _opening(old)}:
+            _require_steady(base, old, node, meant, choices[0])
+            editor.replace(path, node, choices[0])
+            respelled[root] = spellings[choices[0]][1]
+    meanings = {(each.bound, imported(base, path, each)) for each in _opening(old)}
+    adopted = [
+        each
+        for each in _opening(new)
+        if import_text(each) in _texts(old)
+        or each in respelled.values()
+        or ((meant := imported(base, path, each)) and (each.bound, meant) in meanings)
+    ]
+    kept = [each for each in _opening(old) if not _is_replaced(base, path, each, adopted, set(respelled))]
+    fresh = (each for each in adopted if import_text(each) not in _texts(old))
+    require(imports_succeed(draft.context, (e for e in fresh if is_stdlib(base, imported(base, path, e)))))
+    is_whole = not kept and adopted == _opening(new)
+    text = "".join(f"{import_text(each)}\n" for each in (*adopted, *kept)).encode()
+    editor.splice(path, _span(old), new.content[slice(*_span(new))].rstrip() + b"\n" if is_whole else text)
+    return editor.done()
+
+
+def _may_be_restyled(old: Source, new: Source) -> bool:
+    """False where imports are only added or only removed, and no dotted name makes up for it."""
+    before, after = _texts(old), _texts(new)
+    gone = [each for each in _opening(old) if import_text(each) not in after]
+    added = [each for each in _opening(new) if import_text(each) not in before]
+    if (gone and added) or [t for t in before if t in after] != [t for t in after if t in before]:
+        return True
+    dotted = (f".{each.alias.name}".encode() for each in (*gone, *added))
+    return any(old.content.count(word) != new.content.count(word) for word in dotted) or any(
+        f"{each.bound}.".encode() in old.content for each in gone
+    )
+
+
+def _opening(source: Source) -> list[Import]:
+    return [each for each in source.imports if each.statement in source.leading_imports]
+
+
+def _texts(source: Source) -> list[str]:
+    return [import_text(each) for each in _opening(source)]
+
+
+def _special(source: Source) -> list[str]:
+    """Future imports, and everything up to the last star, whose place decides what a name means."""
+    opening = _opening(source)
+    last = max((index + 1 for index, each in enumerate(opening) if each.member == "*"), default=0)
+    return [import_text(e) for index, e in enumerate(opening) if index < last or e.module == "__future__"]
+
+
+def _span(source: Source) -> tuple[int, int]:
+    return whole_lines(source, source.leading_imports[0])[0], whole_lines(source, source.leading_imports[-1])[
+        1
+    ]
+
+
+def _root(node: ast.expr) -> ast.Name:
+    return next(each for each in ast.walk(node) if isinstance(each, ast.Name))
+
+
+def _spellings(base: Codebase, path: str, head: Source) -> Iterator[tuple[str, tuple[Meaning, Import]]]:
+    """The dotted names that the head writes, each with what it would mean in the base and its import."""
+    for each in _opening(head):
+        for occurrence in head.scopes.variable(head.scopes.module, each.bound):
+            node, text, meant = occurrence.node, each.bound, imported(base, path, each)
+            while isinstance(outer := head.parents[node], ast.Attribute) and (
+                deeper := member(base, meant, outer.attr)
+            ):
+                node, text, meant = outer, f"{text}.{outer.attr}", deeper
+            is_through_it = each.member or each.alias.asname or f"{text}.".startswith(f"{each.module}.")
+            if meant and isinstance(node, ast.expr) and is_through_it and _is_loaded(base, path, each, meant):
+                yield text, (meant, each)
+
+
+def _is_loaded(base: Codebase, path: str, each: Import, meant: Meaning) -> bool:
+    """False for `package.module.name` after a mere `import package`."""
+    file = meant.path if isinstance(meant, Symbol) else getattr(meant, "file", None)
+    return file is None or file in Loader(base).closure(base.loaded_by(path, each))
+
+
+def _require_steady(base: Codebase, source: Source, node: ast.expr, meant: Meaning, new: str) -> None:
+    """`module.name` is looked up at each use and `name` once, which differs if anything rebinds it."""
+    parts, new_parts = ast.unparse(node).split("."), new.split(".")
+    require(isinstance(getattr(node, "ctx", None), ast.Load))
+    require(not any(is_patched(base, name) for name in {*parts, *new_parts}))
+    if isinstance(meant, Symbol):
+        require(is_fixed(base, meant))
+    elif isinstance(meant, Foreign) and len(parts) != len(new_parts):
+        is_called = getattr(source.parents[node], "func", None) is node and meant.dotted.count(".") == 1
+        require(meant.top not in _REBIND_THEIR_DATA or is_called)
+
+
+def _is_replaced(
+    base: Codebase, path: str, old: Import, adopted: list[Import], respelled: set[ast.AST]
+) -> bool:
+    """Whether the adopted imports leave nothing for an old one to do."""
+    source, meant = source_of(base, path), imported(base, path, old)
+    is_dotted = not old.member and not old.alias.asname and "." in old.module
+    for each in adopted:
+        is_same = (each.bound, imported(base, path, each)) == (old.bound, meant) and meant and not is_dotted
+        if is_same or import_text(each) == import_text(old):
+            return True
+    reads = [each.node for each in source.scopes.variable(source.scopes.module, old.bound) if not each.binds]
+    if is_dotted and any(each.bound == old.bound for each in adopted):
+        reads = [
+            node for node in reads if getattr(source.parents[node], "attr", "") == old.module.split(".")[1]
+        ]
+    is_done_with = bool(reads) and respelled.issuperset(reads) and not strings_with(source, old.bound)
+    is_offered = is_reexport(path, source, old) and is_public(base, path, old.bound)
+    is_wanted = (
+        is_offered or is_wanted_elsewhere(base, path, old.bound) or reaches_global(base, path, old.bound)
+    )
+    return is_done_with and not is_wanted
