@@ -18,7 +18,7 @@ def codes_in_source():
         for value in (
             [node.value.body, node.value.orelse] if isinstance(node.value, ast.IfExp) else [node.value]
         )
-        if isinstance(value, ast.Constant) and isinstance(value.value, str)
+        if isinstance(value, ast.Constant) and isinstance(value.value, str) and value.value
     }
 
 
