@@ -36,6 +36,10 @@ def test_a_finding_shows_its_place_source_reason_and_remedy():
     assert shown.endswith("Checked: syntax, 2 of 2 tests (1.3 s). Not run: types.\n")
 
 
+def test_a_name_is_set_as_code_whole():
+    assert markdown.text("Call load_of(), then fits().") == "Call `load_of()`, then fits()."
+
+
 @pytest.mark.parametrize("words", HOSTILE)
 def test_quoted_text_makes_no_markup_link_or_mention(words):
     page = HTML.render(markdown.render(saying(words)).encode().decode())

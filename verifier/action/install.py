@@ -14,6 +14,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 _IS_SUITABLE = "import ensurepip, sys; sys.exit(sys.version_info < (3, 11))"
+_PIP_FLAGS = ("--quiet", "--disable-pip-version-check", "--no-compile")  # most modules are never imported
 _NAMES = ("python3.14", "python3.13", "python3.12", "python3.11", "/usr/bin/python3")
 
 
@@ -45,7 +46,7 @@ def _install(source: str, python: Path) -> None:
     # -I keeps a `venv.py` or `pip.py` in the checkout from standing in for the real one.
     steps = (
         [_host(), "-I", "-m", "venv", str(folder)],
-        [str(python), "-I", "-m", "pip", "install", "--quiet", "--disable-pip-version-check", source],
+        [str(python), "-I", "-m", "pip", "install", *_PIP_FLAGS, source],
     )
     if any(subprocess.run(step).returncode for step in steps):
         shutil.rmtree(folder, ignore_errors=True)

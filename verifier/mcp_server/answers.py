@@ -30,6 +30,7 @@ class Brief(BaseModel):
     path: str
     line: int
     message: str
+    seen: str
     hint: str
 
 
@@ -67,9 +68,13 @@ class Detail(BaseModel):
 
 
 def answer(report: Report, target: Target, run: int) -> Answer:
-    """Shows only the findings that decide the verdict."""
+    """Shows only findings that decide the verdict, and of those that say the same of one line, the first."""
     deciding = Severity.FAILURE if report.verdict is Verdict.UNSAFE else Severity.OPEN
-    shown = _within(_BRIEF_ROOM, (brief for brief in _briefs(report) if brief.severity is deciding))
+    distinct: dict[tuple[str, str, int, str], Brief] = {}
+    for brief in _briefs(report):
+        if brief.severity is deciding:
+            distinct.setdefault((brief.code, brief.path, brief.line, brief.hint), brief)
+    shown = _within(_BRIEF_ROOM, distinct.values())
     has_more = report.findings or any(proof.public for proof in report.proofs)
     return Answer(
         verdict=report.verdict,
@@ -101,7 +106,7 @@ def full(finding: Finding, number: int) -> Full:
         **_brief(finding, number, _DETAIL).model_dump(),
         function=finding.function,
         source=_clipped(source, _DETAIL),
-        why=_clipped(" ".join(filter(None, (finding.label, finding.why))), _DETAIL),
+        why=_clipped(finding.why, _DETAIL),
         detail=_clipped(finding.detail, _DETAIL),
         tests=[_clipped(test) for test in finding.tests[:_TESTS]],
         meaning=page(finding.code),
@@ -120,6 +125,7 @@ def _brief(finding: Finding, number: int, limit: int) -> Brief:
         path=_clipped(finding.path, limit),
         line=finding.line,
         message=_clipped(finding.message, limit),
+        seen=_clipped(finding.label or finding.detail.strip().partition("\n")[0], limit),
         hint=_clipped(finding.hint, limit),
     )
 

@@ -4,7 +4,6 @@ import itertools
 import threading
 from collections import deque
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import replace
 from typing import Any, TypeVar
 
@@ -25,17 +24,19 @@ _TICKS_A_HEARTBEAT = 25  # clients that restart their timeout on progress then w
 async def in_background(ctx: Context[Any, Any], options: Options, work: Callable[[Options], T]) -> T:
     latest = deque([Progress("starting")], maxlen=1)
     options = replace(options, on_progress=latest.append, cancel=threading.Event())
-    try:
-        async with anyio.create_task_group() as group:
-            group.start_soon(_attend, ctx, latest, options.cancel)
+    why_not = "The call was cancelled."
+    async with anyio.create_task_group() as group:
+        group.start_soon(_attend, ctx, latest, options.cancel)
+        try:
             # A cancelled call still waits here for the thread, so it ends only after its children have.
-            with suppress(Cancelled):
-                result = await anyio.to_thread.run_sync(work, options)
-                group.cancel_scope.cancel()
-                return result
-    except* VerifyError as errors:
-        raise ToolError(f"No verdict. {errors.exceptions[0]}") from None
-    raise ToolError("No verdict. The call was cancelled.")
+            return await anyio.to_thread.run_sync(work, options)
+        except VerifyError as error:
+            why_not = str(error)
+        except Cancelled:
+            pass
+        finally:
+            group.cancel_scope.cancel()
+    raise ToolError(f"No verdict. {why_not}")  # out here, where the group cannot wrap it
 
 
 async def _attend(ctx: Context[Any, Any], latest: deque[Progress], cancel: threading.Event) -> None:

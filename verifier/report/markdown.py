@@ -12,7 +12,7 @@ _TESTS_SHOWN = 3
 _LONGEST_PROSE = 2000
 _FRAME = 300  # bytes kept for the headings and the count of what is left out
 
-_PIECE = re.compile(r"`([^`]+)`|([^\s`]+?(?=[.,;:?)]*(?:[\s`]|$))|[^\s`]+|`|\s)")
+_PIECE = re.compile(r"`([^`]+)`|([^\s`]+?(?=[.,;:?]*(?:[\s`]|$))|[^\s`]+|`|\s)")
 _PLAIN = re.compile(r"(?!.*(?:www\.|gh-\d))(?:[^\W_]|[ .,;'\"()/%?-])*:?", re.IGNORECASE)
 
 
