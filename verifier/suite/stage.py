@@ -76,8 +76,10 @@ class Stage:
             },
             "serve": serve,
         }
-        (folder / "request").write_bytes(marshal.dumps(request, trees.MARSHAL_VERSION))
-        (folder / "events").touch()
+        # Made anew, so that a link planted by sandboxed code cannot aim these at the user's files.
+        with (folder / "request").open("xb") as file:
+            marshal.dump(request, file, trees.MARSHAL_VERSION)
+        (folder / "events").touch(exist_ok=False)
         return Request(folder, Events(folder / "events", marks))
 
     def environment(self, request: Request) -> dict[str, str]:
