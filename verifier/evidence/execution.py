@@ -1,8 +1,10 @@
 """The one recorded run of the suite, which gives both the outcomes and what each test executed."""
 
 import ast
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 
+from verifier.alignment import aligned
+from verifier.change.comparison import FileChange
 from verifier.context import Context
 from verifier.names.codebase import head_of
 from verifier.names.source import Source
@@ -26,8 +28,7 @@ def _run_suite(context: Context) -> Run:
 
 def first_plan(context: Context) -> Plan:
     files = [file for file in context.comparison.files if file.new_path]
-    changed = [(f.path, line + 1) for f in files if f.is_python for hunk in f.hunks for line in hunk.new]
-    marks = dict.fromkeys([*change_marks(context), *_statement_marks(context, changed).values()])
+    marks = dict.fromkeys([*change_marks(context), *_on_changed_lines(context, files)])
     every = (part.mark() for f in files if context.options.coverage for part in statements(context, f.path))
     return Plan(
         marks=list(marks),
@@ -37,10 +38,21 @@ def first_plan(context: Context) -> Plan:
 
 
 def change_marks(context: Context) -> list[Mark]:
-    """A test that runs one of these runs changed code."""
-    found = raised(context)
+    """A test that runs one of these runs changed code, be it code that a proof covers."""
+    found, comparison = raised(context), context.comparison
     ways = (way for obligation in found.obligations for way in obligation.ways if not way.on_base)
-    return [*(mark for way in ways for mark in way.marks), *(f.mark(Watch.ENTER) for _, f in found.functions)]
+    base = aligned(context).base
+    proven = [f for f in comparison.files if f.new_path and base.get(f.path) != comparison.base.get(f.path)]
+    return [
+        *(mark for way in ways for mark in way.marks),
+        *(function.mark(Watch.ENTER) for _, function in found.functions),
+        *_on_changed_lines(context, proven),
+    ]
+
+
+def _on_changed_lines(context: Context, files: list[FileChange]) -> Iterable[Mark]:
+    lines = [(f.path, line + 1) for f in files if f.is_python for hunk in f.hunks for line in hunk.new]
+    return _statement_marks(context, lines).values()
 
 
 def was_run(run: Run, mark: Mark, passing: Collection[str]) -> bool:
