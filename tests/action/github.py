@@ -28,6 +28,7 @@ class GitHub:
         self.url = ""
         self.head = {"sha": "a" * 40, "ref": "topic", "repo": {"id": 2}}
         self.comments, self.events, self.runs, self.removed_labels = [], [], [], []
+        self.authorizations = []  # of the last request
         self.permissions = {"maintainer": "write", "owner": "admin", "triager": "read"}
         self.token_owner = BOT
         self.may_write = self.may_read_runs = True
@@ -97,6 +98,7 @@ class GitHub:
 class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         address = urlsplit(self.path)
+        self.server.github.authorizations = self.headers.get_all("Authorization")
         body = json.loads(self.rfile.read(int(self.headers.get("Content-Length", 0))) or "null")
         if self.headers["Authorization"] == f"Bearer {TOKEN}" and self.headers["User-Agent"]:
             query = dict(parse_qsl(address.query))

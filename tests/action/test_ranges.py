@@ -1,3 +1,5 @@
+import base64
+
 import pytest
 
 from tests.action.job import check_out, open_pull_request
@@ -75,3 +77,12 @@ def test_history_that_cannot_be_fetched_is_an_error(found, project):
     after = project.git("rev-parse", "HEAD")
     with pytest.raises(VerifyError, match="fetch-depth: 0"):
         found("push", push("e" * 40, after), after)
+
+
+def test_a_fetch_carries_our_token_in_place_of_the_one_that_checkout_left(project, github, monkeypatch):
+    monkeypatch.setenv("GITHUB_SERVER_URL", github.url)
+    project.git("remote", "add", "origin", f"{github.url}/shop/till")
+    project.git("config", f"http.{github.url}/.extraheader", "AUTHORIZATION: basic left-behind")
+    with pytest.raises(VerifyError):  # the stand-in serves no git
+        Checkout(project.root, "ours").branch_tip("main")
+    assert github.authorizations == [f"Basic {base64.b64encode(b'x-access-token:ours').decode()}"]
