@@ -105,7 +105,7 @@ def _change(change):
 
 
 def make_environment(folder, packages=()):
-    """A virtual environment with pytest and these further packages, linked from our own. Returns its Python."""
+    """The Python of a new environment that has pytest and these packages, linked from our own."""
     venv.create(folder, symlinks=True)
     site = site_packages(folder / "bin/python")
     for name in ("pytest", "pluggy", "iniconfig", "packaging", "pygments", *packages):

@@ -41,5 +41,5 @@ def is_documentation(path: str) -> bool:
 
 
 def is_unmeasured(path: str) -> bool:
-    """A program in another language, a dependency list, or a build or CI setting. No test run measures these."""
+    """What no test run measures: another language, a dependency list, a build or CI setting."""
     return bool(_UNMEASURED.search(path))

@@ -44,8 +44,10 @@ def test_every_way_to_fail_is_blamed(project, edits, said):
 @pytest.mark.parametrize(
     "hook",
     [
-        "def pytest_runtest_makereport():\n    report = yield\n    report.outcome = 'passed'\n    return report\n",
-        "def pytest_pyfunc_call():\n    try:\n        return (yield)\n    except AssertionError:\n        return True\n",
+        "def pytest_runtest_makereport():\n"
+        "    report = yield\n    report.outcome = 'passed'\n    return report\n",
+        "def pytest_pyfunc_call():\n"
+        "    try:\n        return (yield)\n    except AssertionError:\n        return True\n",
     ],
 )
 def test_a_new_hook_cannot_hide_a_failure(project, hook):
@@ -94,7 +96,16 @@ def test_a_leak_of_state_is_blamed(project):
 
 
 def test_a_test_that_needs_an_earlier_one_is_still_blamed(project):
-    pair = "import stock\nseen = []\n\ndef test_a():\n    seen.append(stock.left(5, 2))\n\ndef test_b():\n    assert seen == [3]\n"
+    pair = """
+        import stock
+        seen = []
+
+        def test_a():
+            seen.append(stock.left(5, 2))
+
+        def test_b():
+            assert seen == [3]
+        """
     project.commit({"stock.py": STOCK, "test_pair.py": pair})
     assert project.verify(BROKEN).verdict is Verdict.UNSAFE
 

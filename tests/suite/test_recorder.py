@@ -107,7 +107,13 @@ def test_each_test_is_credited_with_what_it_ran_in_any_thread_or_child(project, 
 
 
 def test_the_recorder_agrees_with_coverage_py(project):
-    test = "import asyncio, program\n\ndef test():\n    list(map(program.sort_out, [0, 2, (0,)]))\n    asyncio.run(program.later())\n"
+    test = """
+        import asyncio, program
+
+        def test():
+            list(map(program.sort_out, [0, 2, (0,)]))
+            asyncio.run(program.later())
+        """
     project.commit({"test_program.py": test})
     (file,) = project.verify({"program.py": PROGRAM}, coverage=True).files
     project.write({"program.py": PROGRAM, ".coveragerc": "[report]\nexclude_lines =\n"})

@@ -1,6 +1,8 @@
 """Evidence for changed Python code: a finding for each obligation that stays open."""
 
+from collections.abc import Iterator
 from dataclasses import replace
+from itertools import groupby
 
 from verifier.alignment import aligned
 from verifier.context import Context
@@ -19,6 +21,7 @@ NAME = "code"
 
 _SHOWN_TESTS = 5
 _SHOWN_LINES = 8
+_SHOWN_UNEXECUTED = 5
 
 
 def check(context: Context) -> StageResult:
@@ -27,12 +30,24 @@ def check(context: Context) -> StageResult:
         return StageResult(NAME, Outcome.NOT_NEEDED, findings=tuple(owed.notes))
     done = discharge(context)
     unmet = [obligation for obligation in owed.obligations if obligation not in done.met]
-    findings: dict[tuple[str, int, str], Finding] = {}
-    for obligation in unmet:
-        finding = _finding(context, obligation, done.gaps.get(obligation))
-        findings.setdefault((finding.path, finding.line, finding.code), finding)
+    found = [_finding(context, obligation, done.gaps.get(obligation)) for obligation in unmet]
+    findings = list({(each.path, each.line, each.code): each for each in reversed(found)}.values())[::-1]
     summary = count(done.probes_run, "probe") if done.probes_run else "execution"
-    return StageResult.of(NAME, [*findings.values(), *owed.notes], summary)
+    return StageResult.of(NAME, [*_condensed(findings), *owed.notes], summary)
+
+
+def _condensed(findings: list[Finding]) -> Iterator[Finding]:
+    """Of many statements in a row that never run, the first few tell the story."""
+    for (_, code), group in groupby(findings, lambda each: (each.path, each.code)):
+        row = list(group)
+        shown = row[:_SHOWN_UNEXECUTED] if code == "not-executed" else row
+        if rest := row[len(shown) :]:
+            lines = ", ".join(str(each.line) for each in rest[:_SHOWN_LINES]) + ", ..." * (
+                len(rest) > _SHOWN_LINES
+            )
+            why = f"{shown[-1].why} No test reaches {count(len(rest), 'further statement')} either: line {lines}."
+            shown[-1] = replace(shown[-1], why=why.strip())
+        yield from shown
 
 
 def line_now(context: Context, part: Part) -> int:
@@ -75,7 +90,7 @@ def _at(context: Context, part: Part) -> Finding:
     end = min(getattr(part.placed, "end_lineno", part.line), part.line + _SHOWN_LINES - 1)
     function = part if is_definition(part.node) else part.function
     return Finding(
-        code="",
+        code="not-executed",
         severity=Severity.OPEN,
         path=part.version.path,
         line=line_now(context, part),
@@ -101,9 +116,7 @@ def _from_gap(context: Context, gap: Gap) -> Finding:
             if callers
             else ""
         )
-        finding = replace(
-            finding, code="not-executed", message=gap.demand.message, why=why, tests=callers[:_SHOWN_TESTS]
-        )
+        finding = replace(finding, message=gap.demand.message, why=why, tests=callers[:_SHOWN_TESTS])
         finding = replace(finding, hint=f"{add} {gap.demand.advice}.")
         return replace(finding, code="branch-not-taken") if gap.demand.is_branch else finding
     probe, tests = gap.demand.probes[0], gap.trial.tests if gap.trial else ()
@@ -116,7 +129,7 @@ def _from_gap(context: Context, gap: Gap) -> Finding:
     return replace(
         finding,
         code="not-noticed",
-        message="this code runs, but a wrong version passes too",
+        message="a wrong version of this code passes the tests too",
         label=f"{probe.label}, and no test failed",
         why=f"{asked} ran against that version and passed." if tests else "No passing test reaches it.",
     )

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from verifier.alignment import aligned
 from verifier.context import Context
+from verifier.evidence.execution import written_tests
 from verifier.evidence.prober import FIRST_BATCH, Gap, Prober
 from verifier.evidence.trials import Examiner
 from verifier.gates.tests import judged_suite
@@ -39,7 +40,7 @@ class _Discharger:
         self._context = context
         self._suite = context.shared(Suite)
         self._judged = judged_suite(context)
-        self._examiner = Examiner({file.path for file in roles(context).tests})
+        self._examiner = Examiner(written_tests(context, self._judged.run))
         self._settled = 0
         head = Prober(
             self._suite, context.comparison.head, self._judged.run, self._judged.evidence, self._examiner

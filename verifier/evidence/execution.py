@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable, Iterator
 from verifier.alignment import aligned
 from verifier.change.comparison import FileChange
 from verifier.context import Context
+from verifier.layout import is_test_path
 from verifier.names.codebase import head_of
 from verifier.names.source import Source
 from verifier.obligations.collect import raised
@@ -55,6 +56,13 @@ def _on_changed_lines(context: Context, files: list[FileChange]) -> Iterable[Mar
     return _statement_marks(context, lines).values()
 
 
+def written_tests(context: Context, run: Run) -> Collection[str]:
+    """The tests that run a line which the change wrote among the tests."""
+    files = [file for file in context.comparison.files if file.new_path and is_test_path(file.path)]
+    reaches = filter(None, map(run.reach.get, _on_changed_lines(context, files)))
+    return dict.fromkeys(name for reach in reaches for name in reach.tests)
+
+
 def was_run(run: Run, mark: Mark, passing: Collection[str]) -> bool:
     """By a passing test, or at an import that passing tests built on."""
     reach = run.reach.get(mark)
@@ -85,10 +93,11 @@ def statements(context: Context, path: str) -> Iterator[Part]:
 
 
 def _is_declaration(part: Part) -> bool:
-    is_docstring = isinstance(part.node, ast.Expr) and isinstance(part.node.value, ast.Constant)
-    return (is_docstring and isinstance(part.node.value.value, str)) or isinstance(
-        part.node, ast.Global | ast.Nonlocal
-    )
+    match part.node:
+        case ast.Expr(value=ast.Constant(value=str())) | ast.Global() | ast.Nonlocal():
+            return True
+        case _:
+            return False
 
 
 def _statement_marks(context: Context, lines: Collection[Place]) -> dict[Place, Mark]:

@@ -126,7 +126,7 @@ def _same_values(file: FileChange) -> bool:
 
 
 def _is_loaded(context: Context, file: FileChange) -> bool:
-    """Whether something opened it during the run, ships it in a package, or names it in the product's code."""
+    """Whether the run opened it, a package ships it, or the product's code names it."""
     reach = judged_suite(context).run.opened.get(file.path)
     if reach and reach.collectors != {file.path}:  # a file of doctests is opened to be collected
         return True

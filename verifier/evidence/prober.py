@@ -38,6 +38,7 @@ class Prober:
         self._passing = passing
         self._examiner = examiner
         self._bench = Bench(suite, snapshot)
+        self._controls: dict[tuple[str, ...], Run] = {}
 
     def __enter__(self) -> Self:
         self._bench.__enter__()
@@ -98,15 +99,21 @@ class Prober:
         if not (at_import and is_shared):
             yield from ((batch, at_import) for batch in (direct[:FIRST_BATCH], direct[FIRST_BATCH:]) if batch)
         if is_shared:
-            near = self._examiner.order(
-                dict.fromkeys([*direct, *(n for m in demand.near for n in self.tests_at(m))])
-            )
+            written = (name for name in self._examiner.favoured if name in self._passing)
+            readers = (name for mark in demand.near for name in self.tests_at(mark))
+            near = self._examiner.order(dict.fromkeys([*direct, *written, *readers]))
             # In suite order, since a test that is served by an earlier one needs that one to run.
             yield from ((batch, True) for batch in (near[:FIRST_BATCH], list(self._passing)) if batch)
 
     def _run(self, edits: Sequence[Edit], fresh: bool, tests: Sequence[str]) -> Run:
         usual = {name: self.run.results[name].seconds for name in tests}
-        return self._bench.run(Plan(only=tests, edits=edits, first_failure=True, usual_seconds=usual), fresh)
+        plan = Plan(only=tests, edits=edits, first_failure=True, usual_seconds=usual)
+        if edits or not fresh:
+            return self._bench.run(plan, fresh)
+        # A fresh run starts from a restored folder, so no probe can have spoilt it for the next.
+        if tuple(tests) not in self._controls:
+            self._controls[tuple(tests)] = self._bench.run(plan, fresh)
+        return self._controls[tuple(tests)]
 
 
 def _runs_at_import(part: Part) -> bool:

@@ -28,8 +28,8 @@ class Trial:
 class Examiner:
     """Remembers, from trial to trial, which tests notice things and which cannot be trusted."""
 
-    def __init__(self, favoured_files: Collection[str] = ()) -> None:
-        self._favoured = favoured_files
+    def __init__(self, favoured: Collection[str] = ()) -> None:
+        self.favoured = favoured  # the tests that the change wrote
         self._noticers: list[str] = []
         self._unsteady: set[str] = set()
 
@@ -40,12 +40,10 @@ class Examiner:
             by_function.setdefault(name.partition("[")[0], []).append(name)
         spread = [name for row in itertools.zip_longest(*by_function.values()) for name in row if name]
         rank = {name: index for index, name in enumerate(self._noticers)}
-        return sorted(
-            spread, key=lambda n: (rank.get(n, len(rank)), n.partition("::")[0] not in self._favoured)
-        )
+        return sorted(spread, key=lambda n: (rank.get(n, len(rank)), n not in self.favoured))
 
     def examine(self, tests: Sequence[str], edited: RunTests, plain: RunTests, restores: bool) -> Trial:
-        """`restores`: the edit is old code, whose failing to import counts, but not its naming what is gone."""
+        """`restores`: the edit is old code. Its failing to import counts, but not its naming what is gone."""
         waiting = [name for name in tests if name not in self._unsteady]
         passed: list[str] = []
         for _ in range(_FALSE_ALARMS):

@@ -5,6 +5,7 @@ import re
 import tomllib
 from collections.abc import Callable, Iterator
 from pathlib import PurePosixPath
+from typing import Any
 
 from verifier.change.comparison import FileChange
 from verifier.change.snapshot import Mode
@@ -62,12 +63,10 @@ def parse_data(path: str, content: bytes) -> object:
 def _read_yaml(content: bytes) -> object:
     import yaml
 
+    untyped: Any = yaml
     try:
         # Composed, not constructed: a project's own tags are no fault.
-        return [
-            yaml.serialize(document, canonical=True)
-            for document in yaml.compose_all(content, yaml.SafeLoader)
-        ]  # pyright: ignore[reportUnknownMemberType, reportUnknownVariableType]
+        return untyped.serialize_all(untyped.compose_all(content, yaml.SafeLoader), canonical=True)
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark
         place = f" at line {mark.line + 1} column {mark.column + 1}" if mark else ""

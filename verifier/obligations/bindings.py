@@ -38,7 +38,7 @@ def rebound_uses(step: Step, old: Version, familiar: set[ast.AST], facts: Facts)
         for use in (part for part in parts if part.node in reads and is_value(part)):
             if use.statement.node not in familiar:
                 value = _largest_value(use)
-                probes = [] if isinstance(value.statement.node, ast.Expr | ast.Raise) else value_probes(value)
+                probes = () if isinstance(value.statement.node, ast.Expr | ast.Raise) else value_probes(value)
                 yield on_head(use, evaluated(use), *(noticed(*each) for each in probes))
 
 

@@ -2,6 +2,7 @@
 
 import ast
 from collections.abc import Collection
+from dataclasses import replace
 from itertools import islice
 
 from verifier.obligations.facts import Facts
@@ -52,7 +53,11 @@ class Demands:
                 found.append(noticed(wrong_value(part)))
         fresh = [part for part in parts if self._shapes.of(part.node) not in self._familiar]
         budget = PROBES_PER_STATEMENT + len({part.line for part in fresh}) - 1
-        return [*found, *map(noticed, islice(probes_in(fresh), budget))]
+        # One that breaks the code outright says nothing; the fault in the whole statement still has to tell.
+        return [
+            *found,
+            *(noticed(replace(probe, optional=True)) for probe in islice(probes_in(fresh), budget)),
+        ]
 
 
 def in_order(demands: list[Demand]) -> list[Demand]:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from enum import Enum, auto
+from typing import cast
 
 from verifier.obligations.parts import Part, altered, header_fields, is_clause
 from verifier.obligations.shapes import Shapes
@@ -42,9 +43,9 @@ def differences(old: Part, new: Part, shapes: Shapes) -> Iterator[Difference]:
         if _holds(new, old, shapes):
             yield Difference(Kind.INSERTED, old, new, old.node, new)
             return
-    if isinstance(old.node, ast.AnnAssign | ast.Assign) and type(old.node) is not type(new.node):
+    if {type(old.node), type(new.node)} == {ast.AnnAssign, ast.Assign}:
         yield from (
-            _in_field(old, new, "value", shapes) if new.node.value else [_whole(Kind.DROPPED, old, new)]
+            _in_field(old, new, "value", shapes) if new.field("value") else [_whole(Kind.DROPPED, old, new)]
         )
     elif type(old.node) is type(new.node):
         yield from _within(old, new, shapes)
@@ -62,11 +63,9 @@ def _holds(outer: Part, inner: Part, shapes: Shapes) -> bool:
     """Whether `outer` is `inner` with something around it. A name is too slight to say so, if deep down."""
     wanted = shapes.of(inner.node)
     slight = isinstance(inner.node, ast.Name | ast.Constant)
-    return any(
-        shapes.of(part.node) == wanted and not (slight and sum(1 for _ in part.outwards()) > depth + 2)
-        for depth in [sum(1 for _ in outer.outwards())]
-        for part in outer.walk()
-    )
+    deepest = len(list(outer.outwards())) + 2
+    found = (part for part in outer.walk() if shapes.of(part.node) == wanted)
+    return any(not slight or len(list(part.outwards())) <= deepest for part in found)
 
 
 def _whole(kind: Kind, old: Part, new: Part) -> Difference:
@@ -100,7 +99,7 @@ def _within(old: Part, new: Part, shapes: Shapes) -> Iterator[Difference]:
 
 def _is_own(value: object) -> bool:
     """A field that is the node's own content (a name, a value, an operator), not a part of it."""
-    items: list[object] = value if isinstance(value, list) else [value]  # pyright: ignore[reportUnknownVariableType]
+    items = cast("list[object]", value) if isinstance(value, list) else [value]
     operator = ast.operator | ast.cmpop | ast.boolop | ast.unaryop
     return any(isinstance(item, operator) or not isinstance(item, ast.AST | None) for item in items)
 

@@ -16,7 +16,7 @@ class Probe:
     label: str  # what was done, such as "replaced with `a > b`"
     advice: str  # what a test must do, such as "with `a` equal to `b` and checks the result"
     restores: bool = False  # it brings old code back, which may name things that are gone
-    optional: bool = False  # if the old code no longer fits, the obligation's other probes suffice
+    optional: bool = False  # if it cannot be run, the obligation's other probes suffice
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterator
 
-from verifier.names.scopes import defined_by
+from verifier.names.scopes import Definition, defined_by
 from verifier.obligations.matching import Matching
 from verifier.obligations.model import Complaint, Obligation, Probe, Way, on_head
 from verifier.obligations.outline import Step
@@ -72,9 +72,13 @@ def _is_orderless(step: Step, scope: Part) -> bool:
         return False
     if isinstance(node, ast.Assign | ast.AnnAssign):
         return not isinstance(scope.node, ast.ClassDef) and bool(node.value and is_literal(node.value))
-    defaults = [*node.args.defaults, *filter(None, node.args.kw_defaults)] if is_function(node) else []
-    is_plain = set(map(last_name, node.decorator_list)) <= _ORDERLESS_DECORATORS
-    return is_plain and all(is_literal(default) or _is_bound_once(default, scope) for default in defaults)
+    if (
+        not isinstance(node, Definition)
+        or not set(map(last_name, node.decorator_list)) <= _ORDERLESS_DECORATORS
+    ):
+        return False
+    defaults = [] if isinstance(node, ast.ClassDef) else [*node.args.defaults, *node.args.kw_defaults]
+    return all(is_literal(default) or _is_bound_once(default, scope) for default in defaults if default)
 
 
 def _is_bound_once(node: ast.expr, scope: Part) -> bool:

@@ -4,7 +4,8 @@ import ast
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from verifier.obligations.parts import BLOCKS, Part, altered, is_definition
+from verifier.names.scopes import Definition
+from verifier.obligations.parts import BLOCKS, Part, altered
 from verifier.obligations.shapes import Shapes, dotted_name, last_name
 
 _ACCESSORS = ("setter", "getter", "deleter")
@@ -46,7 +47,7 @@ def _steps(block: list[Part], scope: Part, shapes: Shapes, parent: Step | None, 
             for alias in node.names:
                 single = altered(node, names=[alias])
                 yield Step(part, single, shapes.of(single), parent, name)
-        elif is_definition(node):
+        elif isinstance(node, Definition):
             accessors = tuple(word for word in map(last_name, node.decorator_list) if word in _ACCESSORS)
             identity = (isinstance(node, ast.ClassDef), node.name, accessors)
             yield Step(part, node, shapes.number(identity), parent, name)

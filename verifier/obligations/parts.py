@@ -8,6 +8,7 @@ from functools import cached_property
 from importlib.util import decode_source
 from typing import Any, cast
 
+from verifier.names.scopes import Definition, Function
 from verifier.names.source import Source
 from verifier.suite.inside.trees import Address
 from verifier.suite.plan import Edit, Mark, Watch
@@ -62,7 +63,7 @@ class Part:
             yield from self.field(name)
 
     def walk(self) -> "Iterator[Part]":
-        pending = [self]
+        pending: list[Part] = [self]
         while pending:
             yield (part := pending.pop())
             pending += reversed(list(part.children()))
@@ -128,7 +129,7 @@ class Part:
     def columns(self) -> tuple[int, int] | None:
         if (node := self.placed) is None:
             return None
-        text = self.version.lines[node.lineno - 1].encode()
+        text = self.version.lines[self.line - 1].encode()
         end = node.end_col_offset if node.end_lineno == node.lineno else len(text)
         return len(text[: node.col_offset].decode(errors="ignore")), len(text[:end].decode(errors="ignore"))
 
@@ -140,11 +141,11 @@ class Part:
 
 
 def is_function(node: object) -> bool:
-    return isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef)
+    return isinstance(node, Function)
 
 
 def is_definition(node: object) -> bool:
-    return is_function(node) or isinstance(node, ast.ClassDef)
+    return isinstance(node, Definition)
 
 
 def is_clause(node: object) -> bool:
@@ -162,7 +163,7 @@ def header_fields(node: ast.AST) -> list[str]:
 
 def altered(node: Any, **fields: object) -> Any:
     """A shallow copy with other values in these fields."""
-    twin = type(node).__new__(type(node))
+    twin: Any = ast.AST.__new__(node.__class__)
     twin.__dict__.update(node.__dict__, **fields)
     return twin
 

@@ -94,7 +94,7 @@ class Removals:
         return self._demands.of_statement(step.part)
 
     def _is_idle(self, step: Step) -> bool:
-        """A local that nothing reads any more, and whose value took no work or only fed other removed code."""
+        """A local that nothing reads now, and whose value took no work or only fed other removed code."""
         if not is_function(self._new_scope.node) or not (names := names_of(step)):
             return False
         old_scopes = step.part.version.source.scopes

@@ -1,16 +1,19 @@
-"""The parts of a statement that need execution only: logging, error messages, and things for type checkers."""
+"""What needs execution only: logging, the wording of errors, and declarations."""
 
 import ast
 from collections.abc import Iterator
 
+from verifier.names.scopes import defined_by
 from verifier.names.source import Source
 from verifier.obligations.facts import Facts
 from verifier.obligations.parts import Part
 from verifier.obligations.shapes import dotted_name, last_name
 
 _LEVELS = frozenset({"debug", "info", "warning", "warn", "error", "exception", "critical", "log"})
-_PURE_FUNCTIONS = frozenset({"len", "str", "repr", "type", "id", "int", "round", "format", "getattr", "_"})
-_PURE_FUNCTIONS |= {"gettext", "ngettext", "hex", "bool", "isinstance", "sorted", "list", "map", "dict"}
+_PURE_FUNCTIONS = frozenset(
+    {"len", "str", "repr", "type", "id", "int", "round", "format", "getattr", "hex", "bool", "isinstance"}
+    | {"_", "gettext", "ngettext", "sorted", "list", "dict"}
+)
 _PURE_METHODS = frozenset({"format", "join", "get", "keys", "items", "lower", "upper", "strip", "title"})
 _CONSUMING = frozenset({"sorted", "list", "join", "dict"})  # these would use up an iterator
 _DECLARATIONS = frozenset({"TypeVar", "ParamSpec", "TypeVarTuple", "NewType", "getLogger", "get_logger"})
@@ -22,6 +25,8 @@ def needs_execution_only(statement: Part, facts: Facts) -> bool:
     if isinstance(node, ast.Expr):
         return _is_logging(statement, facts) and not _has_effect(node.value)
     if isinstance(node, ast.Assign | ast.AnnAssign) and node.value:
+        if defined_by(node) == ["__slots__"]:  # a wrong one raises wherever it matters
+            return True
         if isinstance(node.value, ast.Call) and last_name(node.value) in _DECLARATIONS:
             return True
         is_alias = isinstance(node.value, ast.Subscript) and last_name(node.value) in _TYPE_WORDS

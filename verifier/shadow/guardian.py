@@ -1,6 +1,6 @@
 """Ends a verification's processes once its owner is gone, even by SIGKILL.
 
-Runs as a script, with the owner's pipe as input: a line `+N` or `-N` for each process group that starts or ends.
+Runs as a script. The owner writes a line `+N` or `-N` for each process group that starts or ends.
 """
 
 import contextlib

@@ -1,4 +1,4 @@
-"""A `.git` of the shadow's own, for tests that run git. It borrows the user's objects and shares nothing else."""
+"""A `.git` of the shadow's own, for tests that run git. It shares nothing but borrowed objects."""
 
 import os
 

@@ -98,7 +98,7 @@ def _distribution(info: Path) -> str:
 
 def _source_folder(info: Path) -> list[Path]:
     try:
-        url = urlparse(json.loads((info / "direct_url.json").read_bytes())["url"])
+        url = urlparse(str(json.loads((info / "direct_url.json").read_bytes())["url"]))
     except (OSError, ValueError, KeyError):
         return []
     folder = Path(unquote(url.path)).resolve()

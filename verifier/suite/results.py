@@ -2,10 +2,14 @@
 
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
-from typing import Self
+from typing import Self, TypeVar
 
 from verifier.shadow.processes import Finished
 from verifier.suite.plan import Mark
+
+Key = TypeVar("Key")
+
+_NOTHING_RAN = Finished(0, b"", b"")
 
 
 class Status(StrEnum):
@@ -62,7 +66,7 @@ class Run:
     asked: dict[str, Reach] = field(default_factory=dict[str, Reach])  # by withheld variable
     elsewhere: set[str] = field(default_factory=set[str])  # project files loaded from outside the shadow
     isolated: set[str] = field(default_factory=set[str])  # children that ignore the environment
-    finished: Finished = Finished(0, b"", b"")
+    finished: Finished = _NOTHING_RAN
 
     @property
     def passed(self) -> list[str]:
@@ -87,12 +91,9 @@ class Run:
 
     def continued_by(self, rest: Self) -> Self:
         """This run with the one that took up where it ended."""
-        for ours, theirs in ((self.reach, rest.reach), (self.opened, rest.opened), (self.asked, rest.asked)):
-            for key, reach in theirs.items():
-                merged = ours.setdefault(key, Reach())  # pyright: ignore[reportArgumentType]
-                merged.tests |= reach.tests
-                merged.collectors |= reach.collectors
-                merged.beyond_one_test |= reach.beyond_one_test
+        _merge(self.reach, rest.reach)
+        _merge(self.opened, rest.opened)
+        _merge(self.asked, rest.asked)
         return replace(
             self,
             collected=self.collected | rest.collected,
@@ -100,3 +101,11 @@ class Run:
             elsewhere=self.elsewhere | rest.elsewhere,
             isolated=self.isolated | rest.isolated,
         )
+
+
+def _merge(ours: dict[Key, Reach], theirs: dict[Key, Reach]) -> None:
+    for key, reach in theirs.items():
+        merged = ours.setdefault(key, Reach())
+        merged.tests |= reach.tests
+        merged.collectors |= reach.collectors
+        merged.beyond_one_test |= reach.beyond_one_test

@@ -122,8 +122,8 @@ def refuse_if_withheld(on_base: Run, failed: Collection[str]) -> None:
     for variable, reach in sorted(on_base.asked.items()):
         if not on_base.sessions or any(name in reach.tests or reach.beyond_one_test for name in failed):
             raise VerifyError(
-                f"Tests fail on the base after asking for {variable}, which is withheld because it looks like a credential.",
-                f'To let it through, commit `pass-env = ["{variable}"]` under [tool.verify-diff] in pyproject.toml.',
+                f"Tests fail on the base after asking for {variable}, which is withheld as a credential.",
+                f'To let it through, commit `pass-env = ["{variable}"]` under [tool.verify-diff].',
             )
 
 

@@ -1,5 +1,6 @@
 """The tests gate: no test fails because of the change, and the run is one that can give evidence."""
 
+from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass
 
@@ -7,7 +8,7 @@ from verifier.context import Context
 from verifier.evidence.execution import first_plan, first_run
 from verifier.gates.tests import completeness, failures, startup
 from verifier.report.model import Finding, Severity, StageResult
-from verifier.suite.results import Run
+from verifier.suite.results import Run, Status
 from verifier.suite.runner import Suite
 from verifier.suite.triage import Cause, Triage
 
@@ -27,7 +28,14 @@ class JudgedSuite:
 
 def check(context: Context) -> StageResult:
     judged = judged_suite(context)
-    summary = f"{len(judged.run.passed)} of {len(judged.run.collected)} tests" if judged.run.sessions else ""
+    run = judged.run
+    others = Counter(
+        result.status.value for result in run.results.values() if result.status is not Status.PASSED
+    )
+    rest = (
+        f" ({', '.join(f'{number} {status}' for status, number in sorted(others.items()))})" if others else ""
+    )
+    summary = f"{len(run.passed)} of {len(run.collected)} tests{rest}" if run.sessions else ""
     return StageResult.of(NAME, judged.findings, summary)
 
 

@@ -7,6 +7,7 @@ from verifier.names.scopes import defined_by
 from verifier.obligations.model import Probe
 from verifier.obligations.parts import Part, altered, is_function
 from verifier.obligations.probes.build import blank_value, replacing, skipped, wrong_value
+from verifier.obligations.shapes import last_name
 
 
 def effect_probes(statement: Part) -> Iterator[tuple[Probe, ...]]:
@@ -51,6 +52,8 @@ def value_probes(value: Part) -> Iterator[tuple[Probe, ...]]:
     """Nothing for a comparison, a lambda or a condition, which have faults of their own."""
     if isinstance(value.node, ast.Compare | ast.Lambda) or any(p.is_condition for p in value.outwards()):
         return
+    if _is_an_empty_table(value):
+        return
     if isinstance(value.node, ast.IfExp):
         for arm in ("body", "orelse"):
             yield from value_probes(value.child(arm))
@@ -58,6 +61,20 @@ def value_probes(value: Part) -> Iterator[tuple[Probe, ...]]:
         yield wrong_value(value), blank_value(value)
     else:
         yield (wrong_value(value),)
+
+
+def _is_an_empty_table(value: Part) -> bool:
+    """A new variable for look-ups, where an entry that nobody asks for changes nothing."""
+    match value.node:
+        case ast.Dict(keys=[]) | ast.Call(func=ast.Name(id="set" | "dict"), args=[], keywords=[]):
+            pass
+        case ast.Call() if last_name(value.node) == "defaultdict":
+            pass
+        case _:
+            return False
+    names, source = defined_by(value.statement.node), value.version.source
+    scope = source.scopes.around[value.statement.node]
+    return len(names) == 1 and len(source.scopes.bindings(scope, names[0])) == 1
 
 
 def _only_its_truth_is_read(value: Part) -> bool:

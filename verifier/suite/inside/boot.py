@@ -15,7 +15,7 @@ def start() -> None:
     except OSError:
         return  # a process that outlived its run
     journal.context = os.environ.get(journal.CONTEXT_VARIABLE, "")
-    vars(builtins).update(FAULTS, __vd_hit__=journal.hits, __vd_once__=journal.first_hits)
+    builtins.__dict__.update(FAULTS, __vd_hit__=journal.hits, __vd_once__=journal.first_hits)
     redirect.install()
     loading.install()
     watch.install()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import os
 import re
@@ -60,10 +61,8 @@ def install() -> None:
         if (
             isinstance(args, (str, bytes, os.PathLike, list, tuple)) and len(positional) < 10
         ):  # env is the tenth
-            try:
+            with contextlib.suppress(TypeError, ValueError, AttributeError):  # Popen refuses those itself
                 named["env"] = _recorded(args, named.get("env"))
-            except (TypeError, ValueError, AttributeError):
-                pass  # a malformed call, which Popen refuses in its own words
         start(self, args, *positional, **named)
 
     popen.__init__ = start_recorded

@@ -10,6 +10,7 @@ if TYPE_CHECKING:
 
 _ALPHABETS = ("abcdefghijklmnopqrstuvwxyz", "ABCDEFGHIJKLMNOPQRSTUVWXYZ", "0123456789")
 _NEXT_CHARACTER = str.maketrans("".join(_ALPHABETS), "".join(run[1:] + run[0] for run in _ALPHABETS))
+_COLLECTIONS: tuple[Any, ...] = (list, tuple, set, frozenset, range)
 _DEEPEST = 4
 
 
@@ -51,7 +52,7 @@ def wrong(value: Any, depth: int = 0) -> Any:
 
 def _wrong_parts(value: Any, depth: int) -> Any:
     kind: Any = value.__class__
-    if kind in (list, tuple, set, frozenset, range):
+    if kind in _COLLECTIONS:
         items = [wrong(item, depth + 1) for item in value] or [0]
         return items if kind is range else kind(items)
     if _is(value, "builtins", "tuple") and hasattr(value, "_make"):
@@ -70,13 +71,13 @@ def _wrong_object(value: Any, depth: int) -> Any:
     try:
         plain = {
             name: wrong(item, depth + 1)
-            for name, item in vars(value).items()
+            for name, item in value.__dict__.items()
             if _is(item, "builtins", "int", "float", "str", "bytes", "list", "tuple", "dict", "set")
         }
         altered = copy.copy(value)
         if not plain or altered is value:
             return None
-        vars(altered).update(plain)
+        altered.__dict__.update(plain)
     except Exception:
         return None
     return altered

@@ -11,7 +11,7 @@ from . import redirect
 
 @cache
 def tree_path(file: Any) -> str:
-    return redirect.in_tree(os.path.realpath(file)) or os.fspath(file)
+    return redirect.in_tree(os.path.realpath(file)) or str(file)
 
 
 def identify(node: Any) -> str:

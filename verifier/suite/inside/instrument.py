@@ -39,7 +39,7 @@ def apply_edits(tree: ast.Module, edits: list[tuple[Address, int, list[Any]]]) -
             setattr(holder, last, nodes[0] if nodes else None)
         prefixes = (follow(tree, address[:depth]) for depth in reversed(range(len(address))))
         anchor = next((node for node in prefixes if hasattr(node, "lineno")), None)
-        for node in (inner for node in nodes if isinstance(node, ast.AST) for inner in ast.walk(node)):
+        for node in (inner for root in nodes for inner in ast.walk(root)):
             if "lineno" in node._attributes and not hasattr(node, "lineno"):
                 _place(node, anchor)
 
@@ -92,7 +92,7 @@ def _apply_marks(tree: ast.Module, marks: list[tuple[Address, str, int]]) -> Non
     for holder, last, watch, number in located:
         node = follow(holder, (last,))
         if isinstance(node, ast.stmt):
-            block, index = (follow(node, ("body",)), 0) if watch == "enter" else (holder, last)
+            block, index = (follow(node, ("body",)), 0) if watch == "enter" else (holder, int(last))
             while index < len(block) and _must_lead(block[index], block):
                 index += 1
             marker = _placed(ast.Expr(_hit(number)), block[min(index, len(block) - 1)])

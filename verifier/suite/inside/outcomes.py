@@ -35,6 +35,9 @@ def describe(error: BaseException) -> Failure:
 class Outcomes:
     def __init__(self) -> None:
         self._numbers = itertools.count()
+        self._forget_last_test()
+
+    def _forget_last_test(self) -> None:
         self._status = ""
         self._was_called = False
         self._raised: Failure | None = None
@@ -91,7 +94,7 @@ class Outcomes:
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_runtest_protocol(self, item: pytest.Item) -> Wrapper:
-        self._status, self._was_called, self._raised, self._reported = "", False, None, None
+        self._forget_last_test()
         self._begin("test", identify(item))
         started = _CLOCK[0]()
         if escaped := (yield).excinfo:  # pytest.exit, KeyboardInterrupt

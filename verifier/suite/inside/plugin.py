@@ -37,7 +37,7 @@ def _hook_rewritten_modules() -> None:
             if tree := loading.planned_tree(plan, source):
                 self._rewritten_names[module.__name__] = Path(file)
                 rewrite.rewrite_asserts(tree, source, file, self.config)
-                exec(compile(tree, file, "exec", dont_inherit=True), vars(module))
+                exec(compile(tree, file, "exec", dont_inherit=True), module.__dict__)
                 return
         load_plain(self, module)
 

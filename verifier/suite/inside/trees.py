@@ -13,7 +13,7 @@ Address = tuple["str | int", ...]
 
 MARSHAL_VERSION = 4  # every supported Python reads it
 _PLACE = ("lineno", "col_offset", "end_lineno", "end_col_offset")
-_newer_kinds: dict[str, type[ast.AST]] = {}
+_newer_kinds: dict[str, type] = {}
 
 
 def encode(value: object) -> Any:

@@ -38,7 +38,7 @@ def _watch_files(paths: frozenset[str]) -> None:
     names = frozenset(map(os.path.basename, paths))
 
     def audit(event: str, arguments: tuple[Any, ...]) -> None:
-        if event == "open" and isinstance(arguments[0], (str, bytes, os.PathLike)):
+        if event == "open" and not isinstance(arguments[0], int):
             file = os.fsdecode(arguments[0])
             if (
                 os.path.basename(file) in names
