@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from verifier.names.codebase import Codebase
+from verifier.names.codebase import Codebase, remembered
 from verifier.names.locations import Module
 from verifier.names.meanings import Foreign, Symbol, definition, foreign_name, global_meaning, meaning, uses
 from verifier.names.scopes import Function, parameters
@@ -25,6 +25,7 @@ class Class:
     node: ast.ClassDef
 
 
+@remembered
 def class_of(codebase: Codebase, path: str, node: ast.AST) -> Class | None:
     """The project's class that an expression names."""
     found = meaning(codebase, path, node.value if isinstance(node, ast.Subscript) else node)
@@ -51,6 +52,7 @@ def ancestry(codebase: Codebase, start: Class) -> list[Class]:
     return found
 
 
+@remembered
 def family(codebase: Codebase, start: Class) -> list[Class]:
     """Every class of the project that inheritance links to this one, in either direction."""
     found = [start]
@@ -86,6 +88,7 @@ def members(codebase: Codebase, cls: Class, name: str) -> list[ast.AST]:
     return source.scopes.bindings(source.scopes.opened_by[cls.node], name) if source else []
 
 
+@remembered
 def receiver(
     codebase: Codebase, path: str, node: ast.AST, depth: int = _DEPTH
 ) -> Class | Foreign | Module | None:

@@ -2,14 +2,18 @@
 
 import posixpath
 import re
-from collections.abc import Collection, Iterable, Mapping
-from functools import cached_property
+from collections.abc import Callable, Collection, Iterable, Mapping
+from functools import cached_property, wraps
+from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from verifier.change.snapshot import Entry, Snapshot
 from verifier.context import Context
 from verifier.names.imports import Import
 from verifier.names.locations import Locations, Module
 from verifier.names.source import Source
+
+P = ParamSpec("P")
+T = TypeVar("T")
 
 # Starts with a literal, which the matcher finds far faster than a choice of `from` or `import`.
 _IMPORTED = re.compile(rb"import\b[ \t]*(?:\([^)]*\)|(?:[^\n\\]|\\\r?\n)*)")
@@ -29,6 +33,7 @@ class Codebase:
     def __init__(self, context: Context, snapshot: Snapshot) -> None:
         self.context = context
         self.snapshot = snapshot
+        self.answers: dict[object, Any] = {}
         self._contents = context.shared(_Contents)
 
     @cached_property
@@ -103,6 +108,21 @@ class Codebase:
             spans = ((text.rfind(b"\n", 0, m.start()) + 1, m.end()) for m in _IMPORTED.finditer(text))
             self._contents.import_lines[key] = b"\n".join(text[start:end] for start, end in spans)
         return self._contents.import_lines[key]
+
+
+def remembered(
+    question: Callable[Concatenate[Codebase, P], T],
+) -> Callable[Concatenate[Codebase, P], T]:
+    """Asks each codebase once. Callers share the answer, so none may change it."""
+
+    @wraps(question)
+    def ask(codebase: Codebase, *args: P.args, **kwargs: P.kwargs) -> T:
+        key = (question, args, *kwargs.items())
+        if key not in codebase.answers:
+            codebase.answers[key] = question(codebase, *args, **kwargs)
+        return codebase.answers[key]
+
+    return ask
 
 
 def has_word(content: bytes, word: str) -> bool:

@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterable
 
 from verifier.names.classes import Class, ancestry, class_of, decorator_names, is_plain, members
-from verifier.names.codebase import Codebase
+from verifier.names.codebase import Codebase, remembered
 from verifier.names.imports import Import, is_main_check
 from verifier.names.meanings import Foreign, Symbol, foreign_name, is_stdlib, meaning
 from verifier.names.scopes import Function, parameters
@@ -99,6 +99,7 @@ def effects_of_imports(codebase: Codebase, path: str) -> list[str]:
     return list(dict.fromkeys(effect for each in eager for effect in effects_of_import(codebase, path, each)))
 
 
+@remembered
 def only_defines(codebase: Codebase, path: str) -> bool:
     source = codebase.source(path)
     return bool(source) and all(is_inert(codebase, path, node) for node in source.tree.body)

@@ -4,7 +4,7 @@ import ast
 import re
 from dataclasses import dataclass
 
-from verifier.names.codebase import Codebase
+from verifier.names.codebase import Codebase, remembered
 from verifier.names.locations import Module
 from verifier.names.source import Source
 
@@ -40,6 +40,7 @@ class Exports:
         return self.open or name in self.names or name in _IMPLICIT
 
 
+@remembered
 def exports(codebase: Codebase, module: Module, seen: frozenset[str] = frozenset()) -> Exports:
     """Its attributes once it has run, other than submodules."""
     if module.file is None or module.file in seen:
@@ -57,6 +58,7 @@ def exports(codebase: Codebase, module: Module, seen: frozenset[str] = frozenset
     return Exports(frozenset(names), is_open)
 
 
+@remembered
 def starred(codebase: Codebase, module: Module | None, seen: frozenset[str] = frozenset()) -> Exports:
     """What `from module import *` binds. None stands for a module outside the project."""
     if module is None:

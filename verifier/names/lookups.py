@@ -2,14 +2,14 @@
 
 import ast
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from verifier.layout import is_test_path
 from verifier.names.classes import Class, receiver
-from verifier.names.codebase import Codebase, has_word, module_word
+from verifier.names.codebase import Codebase, has_word, module_word, remembered
 from verifier.names.locations import Module
-from verifier.names.meanings import foreign_name, meaning, references
+from verifier.names.meanings import foreign_name, references
 from verifier.names.source import Source
 
 _HINT = re.compile(
@@ -43,6 +43,7 @@ class Lookup:
 GLOBALS, MODULES, ANYTHING = "globals", "modules", "anything"
 
 
+@remembered
 def reaches_global(codebase: Codebase, path: str, name: str) -> bool:
     """Whether a computed lookup may find this module-level name."""
     for lookup in _lookups(codebase):
@@ -77,6 +78,7 @@ def reaches_member(codebase: Codebase, classes: Collection[Class], name: str) ->
     return False
 
 
+@remembered
 def reaches_module(codebase: Codebase, path: str) -> bool:
     """Whether a computed import may load this file."""
     dotted = codebase.locations.name_of(path)
@@ -114,6 +116,7 @@ def _is_near(codebase: Codebase, lookup: Lookup, paths: set[str]) -> bool:
     return bool(users & paths) or any(codebase.mentioning(word, sorted(users)) for word in words)
 
 
+@remembered
 def _is_passed_around(codebase: Codebase, path: str) -> bool:
     """Whether the module's object may end up in a variable that this resolver cannot follow."""
     if reaches_module(codebase, path) or b"sys.modules" in codebase.content(path):
@@ -131,13 +134,16 @@ def _is_passed_around(codebase: Codebase, path: str) -> bool:
     return False
 
 
-def _lookups(codebase: Codebase) -> Iterator[Lookup]:
+@remembered
+def _lookups(codebase: Codebase) -> list[Lookup]:
     # Those of tests are left out: a test that loses its target fails.
-    for path in codebase.snapshot.python_files:
-        if not is_test_path(path) and codebase.matches(path, _HINT) and (source := codebase.source(path)):
-            for node in source.nodes(ast.Call, ast.Attribute):
-                if found := _lookup(codebase, path, source, node):
-                    yield Lookup(path, node, *found)
+    return [
+        Lookup(path, node, *found)
+        for path in codebase.snapshot.python_files
+        if not is_test_path(path) and codebase.matches(path, _HINT) and (source := codebase.source(path))
+        for node in source.nodes(ast.Call, ast.Attribute)
+        if (found := _lookup(codebase, path, source, node))
+    ]
 
 
 def _lookup(
@@ -149,7 +155,7 @@ def _lookup(
         if node.attr == "modules" and foreign_name(codebase, path, node) == "sys.modules":
             return MODULES, _key(source, node)
         return (ANYTHING, _key(source, node)) if node.attr in ("f_globals", "__globals__") else None
-    if not isinstance(node, ast.Call) or meaning(codebase, path, node.func) is None:
+    if not isinstance(node, ast.Call):
         return None
     callee, arguments = foreign_name(codebase, path, node.func), node.args
     if callee in _BY_NAME and arguments:

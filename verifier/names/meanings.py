@@ -5,7 +5,7 @@ import builtins
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from verifier.names.codebase import Codebase
+from verifier.names.codebase import Codebase, remembered
 from verifier.names.exports import starred
 from verifier.names.imports import Import
 from verifier.names.locations import Module
@@ -56,6 +56,7 @@ def global_meaning(codebase: Codebase, path: str, name: str, seen: _Seen = froze
     return variable(codebase, path, source.scopes.module, name, seen) if source else None
 
 
+@remembered
 def variable(
     codebase: Codebase, path: str, home: Scope, name: str, seen: _Seen = frozenset()
 ) -> Meaning | None:

@@ -45,6 +45,8 @@ def _is_for_people(source: Source, node: ast.Constant, word: str) -> bool:
     text, outer = str(node.value), source.parents[node]
     if isinstance(outer, ast.Expr):
         return not _is_in_example(text, word)
+    if isinstance(outer, ast.Call) and ast.unparse(outer.func).endswith(("TypeVar", "ParamSpec")):
+        return outer.args[:1] == [node]  # the label of a type variable looks nothing up
     if re.search(rf"[{{(][^}})]*{word}", text) or " " not in text:
         return False
     while isinstance(outer, ast.JoinedStr | ast.BinOp):

@@ -4,7 +4,7 @@ import ast
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import TypeAlias
 
 Function: TypeAlias = ast.FunctionDef | ast.AsyncFunctionDef
@@ -61,7 +61,7 @@ class Occurrence:
     scope: Scope  # where it is written
     binds: bool  # or deletes
 
-    @property
+    @cached_property
     def home(self) -> Scope:
         return self.scope.home(self.name)
 
@@ -98,6 +98,7 @@ class Scopes:
         self.opened_by: dict[ast.AST, Scope] = {tree: self.module}
         self.around: dict[ast.AST, Scope] = {}  # the scope in which each node is evaluated
         self.named: defaultdict[str, list[Occurrence]] = defaultdict(list)
+        self._variables: dict[str, dict[Scope, list[Occurrence]]] = {}
         # Not recursive: generated code nests deeper than the stack allows.
         pending: list[tuple[ast.AST, Scope]] = [(node, self.module) for node in reversed(tree.body)]
         while pending:
@@ -106,7 +107,12 @@ class Scopes:
             pending += reversed(list(self._enter(node, scope)))
 
     def variable(self, home: Scope, name: str) -> list[Occurrence]:
-        return [each for each in self.named.get(name, ()) if each.home is home]
+        if name not in self._variables:
+            grouped: dict[Scope, list[Occurrence]] = {}
+            for each in self.named.get(name, ()):
+                grouped.setdefault(each.home, []).append(each)
+            self._variables[name] = grouped
+        return self._variables[name].get(home, [])
 
     def bindings(self, home: Scope, name: str) -> list[ast.AST]:
         return [each.node for each in self.variable(home, name) if each.binds]

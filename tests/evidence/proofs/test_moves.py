@@ -51,6 +51,7 @@ REFUSED = {
         },
     ),
     "module reads its name": renamed("def f():\n    return __name__\n", f"from ._old import f\n{CALL}f()\n"),
+    "its function's module is read": renamed(VALUE, f"from ._old import f\n{CALL}f.__module__\n"),
     "module is imported by a computed name": renamed(
         VALUE, f"from importlib import import_module as i\n{CALL}i('p._' + 'old'.lower()).f()\n", "i(", "i( "
     ),

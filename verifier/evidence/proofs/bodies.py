@@ -13,6 +13,8 @@ from verifier.evidence.proofs.exposure import reads_its_frame
 from verifier.evidence.proofs.flow.lowering import normal_form
 from verifier.evidence.proofs.flow.steps import are_same
 from verifier.evidence.proofs.flow.surroundings import Surroundings
+from verifier.evidence.proofs.flow.variables import rebuilt
+from verifier.evidence.proofs.ingredients import Definitions, could_be_equivalent
 from verifier.evidence.proofs.supplies import free_names, insert_after, supply
 from verifier.names.classes import Class
 from verifier.names.codebase import Codebase
@@ -31,6 +33,21 @@ def prove(draft: Draft) -> None:
             _prove(draft, pair)
 
 
+def _expandable(draft: Draft, old: Function, new: Function) -> Definitions:
+    """The definitions that may have been extracted or inlined: those that one side lacks or uses less."""
+    changed = _changed_words(old, new)
+    found: dict[str, list[ast.stmt]] = {}
+    for path in draft.paths():
+        sides = [source.definitions | source.functions if source else {} for source in draft.sides(path)]
+        for dotted, node in (*sides[0].items(), *sides[1].items()):
+            name = dotted.rpartition(".")[2]
+            if (name in changed or not all(dotted in side for side in sides)) and not isinstance(
+                node, ast.ClassDef
+            ):
+                found.setdefault(name, []).append(node)
+    return found
+
+
 def _prove(draft: Draft, pair: FunctionPair) -> None:
     require(not reads_its_frame(pair.old) and not reads_its_frame(pair.new))
     source, head = source_of(draft.base, pair.path), source_of(draft.head, pair.path)
@@ -38,7 +55,8 @@ def _prove(draft: Draft, pair: FunctionPair) -> None:
     for adopted, left_out in _mixtures(old, new):
         with draft.attempt():
             target = _with_body(draft, pair.old, adopted)
-            require(ast.dump(target) != ast.dump(_with_body(draft, pair.old, old)))
+            require(could_be_equivalent(pair.old, target, _expandable(draft, pair.old, target)))
+            require(_unannotated(target) != _unannotated(_with_body(draft, pair.old, old)))
             base = _supply(draft, pair, target)
             require(_are_equivalent(draft, base, pair, pair.old, target))
             # Part of an edit may be idle in the old body and yet matter in the new one.
@@ -90,11 +108,23 @@ def _with_body(draft: Draft, function: Function, body: bytes) -> Function:
 
 
 def _are_equivalent(draft: Draft, base: Codebase, pair: FunctionPair, old: Function, new: Function) -> bool:
-    before, after = _words(old), _words(new)
-    changed = {word for word, _ in (before - after) + (after - before)}
-    surroundings = Surroundings(draft, base, pair.path, pair.name, changed)
+    surroundings = Surroundings(draft, base, pair.path, pair.name, _changed_words(old, new))
     same_kind = _is_generator(old) == _is_generator(new)
     return same_kind and are_same(normal_form(old, surroundings), normal_form(new, surroundings))
+
+
+def _unannotated(function: Function) -> str:
+    def plain(node: ast.AST) -> ast.AST | None:
+        return (
+            ast.Assign([node.target], node.value) if isinstance(node, ast.AnnAssign) and node.value else None
+        )
+
+    return ast.dump(rebuilt(function, plain))
+
+
+def _changed_words(old: Function, new: Function) -> set[str]:
+    before, after = _words(old), _words(new)
+    return {word for word, _ in (before - after) + (after - before)}
 
 
 def _words(function: Function) -> Counter[tuple[str, object]]:

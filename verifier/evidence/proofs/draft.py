@@ -73,10 +73,14 @@ class Draft:
         """The Python files that still differ, those on one side only included."""
         return [path for path in self._paths if self.base.snapshot.get(path) != self.head.snapshot.get(path)]
 
+    def sides(self, path: str) -> tuple[Source | None, Source | None]:
+        return self.base.source(path), self.head.source(path)
+
     def files(self) -> Iterator[tuple[str, Source, Source]]:
         """The files that still differ and are on both sides, each as it stands when its turn comes."""
         for path in self.paths():
-            if (old := self.base.source(path)) and (new := self.head.source(path)):
+            old, new = self.sides(path)
+            if old and new:
                 yield path, old, new
 
     def functions(self) -> Iterator[FunctionPair]:

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Iterator
 from verifier.evidence.proofs.draft import require, source_of
 from verifier.layout import is_test_path
 from verifier.names.classes import Class, family, is_plain, receiver
-from verifier.names.codebase import Codebase
+from verifier.names.codebase import Codebase, remembered
 from verifier.names.effects import has_only_stdlib_bases, is_undisguised
 from verifier.names.meanings import Symbol, definition, foreign_name, is_stdlib, meaning
 from verifier.names.mentions import strings_with
@@ -83,6 +83,7 @@ def reads_its_frame(function: ast.AST) -> bool:
     return False
 
 
+@remembered
 def is_patched(codebase: Codebase, name: str) -> bool:
     """Whether any file may assign to an attribute of this name, directly or through a string."""
     for path in codebase.mentioning(name):

@@ -1,6 +1,7 @@
 """A file imports the same things in another way: another alias, module, form or order."""
 
 import ast
+from collections import defaultdict
 from collections.abc import Iterator
 
 from verifier.evidence.proofs.checks import require_same_bindings, require_same_loading
@@ -28,7 +29,7 @@ def prove(draft: Draft) -> None:
         if _may_be_restyled(old, new):
             with draft.attempt():
                 after = restyled(draft, draft.base, path)
-                require(_texts(source_of(after, path)) != _texts(old))
+                require(_is_closer(_texts(source_of(after, path)), _texts(old), _texts(new)))
                 require_same_bindings(draft.base, after, lambda meant: meant)
                 require_same_loading(draft.base, after, [path], outside=True)
                 message = "the imports are written another way, and every name means what it meant"
@@ -41,10 +42,14 @@ def restyled(draft: Draft, base: Codebase, path: str) -> Codebase:
     require(old.leading_imports and new.leading_imports and _special(old) == _special(new))
     editor = Editor(base)
     spellings = dict(_spellings(base, path, new))
+    texts_for: defaultdict[Meaning, list[str]] = defaultdict(list)
+    for text, (meant, _) in spellings.items():
+        texts_for[meant].append(text)
     respelled: dict[ast.AST, Import] = {}
     for node, meant in references(base, path):
-        root, choices = _root(node), [text for text in spellings if spellings[text][0] == meant]
+        root, choices = _root(node), texts_for[meant]
         if choices and ast.unparse(node) not in choices and root.id in {each.bound for each in _opening(old)}:
+            require(_is_loaded(base, path, spellings[choices[0]][1], meant))
             _require_steady(base, old, node, meant, choices[0])
             editor.replace(path, node, choices[0])
             respelled[root] = spellings[choices[0]][1]
@@ -63,6 +68,13 @@ def restyled(draft: Draft, base: Codebase, path: str) -> Codebase:
     text = "".join(f"{import_text(each)}\n" for each in (*adopted, *kept)).encode()
     editor.splice(path, _span(old), new.content[slice(*_span(new))].rstrip() + b"\n" if is_whole else text)
     return editor.done()
+
+
+def _is_closer(now: list[str], old: list[str], new: list[str]) -> bool:
+    """False if nothing but the imports that the head drops has changed places."""
+    return [text for text in now if text in new] != [text for text in old if text in new] or len(now) < len(
+        old
+    )
 
 
 def _may_be_restyled(old: Source, new: Source) -> bool:
@@ -113,14 +125,15 @@ def _spellings(base: Codebase, path: str, head: Source) -> Iterator[tuple[str, t
             ):
                 node, text, meant = outer, f"{text}.{outer.attr}", deeper
             is_through_it = each.member or each.alias.asname or f"{text}.".startswith(f"{each.module}.")
-            if meant and isinstance(node, ast.expr) and is_through_it and _is_loaded(base, path, each, meant):
+            if meant and isinstance(node, ast.expr) and is_through_it:
                 yield text, (meant, each)
 
 
 def _is_loaded(base: Codebase, path: str, each: Import, meant: Meaning) -> bool:
     """False for `package.module.name` after a mere `import package`."""
     file = meant.path if isinstance(meant, Symbol) else getattr(meant, "file", None)
-    return file is None or file in Loader(base).closure(base.loaded_by(path, each))
+    named = base.loaded_by(path, each)
+    return file is None or file in named or file in Loader(base).closure(named)
 
 
 def _require_steady(base: Codebase, source: Source, node: ast.expr, meant: Meaning, new: str) -> None:
@@ -150,9 +163,8 @@ def _is_replaced(
         reads = [
             node for node in reads if getattr(source.parents[node], "attr", "") == old.module.split(".")[1]
         ]
-    is_done_with = bool(reads) and respelled.issuperset(reads) and not strings_with(source, old.bound)
-    is_offered = is_reexport(path, source, old) and is_public(base, path, old.bound)
-    is_wanted = (
-        is_offered or is_wanted_elsewhere(base, path, old.bound) or reaches_global(base, path, old.bound)
-    )
-    return is_done_with and not is_wanted
+    if not reads or not respelled.issuperset(reads) or strings_with(source, old.bound):
+        return False
+    if is_reexport(path, source, old) and is_public(base, path, old.bound):
+        return False
+    return not is_wanted_elsewhere(base, path, old.bound) and not reaches_global(base, path, old.bound)

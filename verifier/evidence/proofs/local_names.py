@@ -23,6 +23,7 @@ def prove(draft: Draft) -> None:
             for old, new in renames.items():
                 for each in rename_local(editor, pair.path, pair.old, old, new):
                     _require_unseen(draft.base, pair.path, each)
+                    require(not isinstance(each.node, ast.alias) or _fetches(pair.new, each.node.name))
             listing = ", ".join(f"`{old}` to `{new}`" for old, new in renames.items())
             message = f"locals of `{pair.name}` are renamed: {listing}"
             draft.accept(editor.done(), Proof("rename", pair.path, pair.new.lineno, message))
@@ -53,6 +54,10 @@ def _occurrences(scopes: Scopes, function: Function, name: str) -> list[Occurren
     return [
         each for each in scopes.named.get(name, ()) if scopes.opened_by[function] in each.scope.outwards()
     ]
+
+
+def _fetches(function: Function, name: str) -> bool:
+    return any(isinstance(node, ast.alias) and node.name == name for node in ast.walk(function))
 
 
 def _variables(function: Function) -> set[str]:

@@ -9,7 +9,7 @@ from dataclasses import replace
 from verifier.evidence.proofs.checks import require_same_bindings
 from verifier.evidence.proofs.draft import Doubt, Draft, differing, require, source_of
 from verifier.evidence.proofs.editor import Editor, alias_text
-from verifier.evidence.proofs.exposure import require_class_unseen
+from verifier.evidence.proofs.exposure import require_class_unseen, require_function_unseen
 from verifier.evidence.proofs.repointing import rewrite_statement, written_module
 from verifier.evidence.proofs.strings import follow_strings
 from verifier.evidence.proofs.supplies import create, import_text
@@ -20,10 +20,13 @@ from verifier.names.effects import effects_of_imports, only_defines
 from verifier.names.imports import Import, is_main_check
 from verifier.names.locations import Module
 from verifier.names.lookups import reaches_module
-from verifier.names.meanings import Meaning, Symbol, meaning
+from verifier.names.meanings import Meaning, Symbol, meaning, uses
 from verifier.names.privacy import is_dunder, is_public
+from verifier.names.scopes import Function
 from verifier.names.source import Source
 from verifier.report.model import Proof
+
+_LABELS = ("__module__",)
 
 
 def prove(draft: Draft) -> None:
@@ -134,7 +137,10 @@ class _Rename:
             or posixpath.dirname(self._old) == posixpath.dirname(self._new)
         )
         for node in source.classes.values():
-            require_class_unseen(base, Class(path, node), ("__module__",))
+            require_class_unseen(base, Class(path, node), _LABELS)
+        for name, node in source.definitions.items():
+            if isinstance(node, Function):
+                require_function_unseen(base, path, node, uses(base, Symbol(path, name)), _LABELS)
 
     def _require_same_packages(self, shape: Codebase) -> None:
         """Importing it runs the packages above it, so those that it leaves or enters must do nothing."""
