@@ -2,21 +2,24 @@
 
 import ast
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
 from verifier.layout import is_test_path
 from verifier.names.classes import Class, receiver
 from verifier.names.codebase import Codebase, has_word, module_word, remembered
+from verifier.names.exports import starred
 from verifier.names.locations import Module
 from verifier.names.meanings import foreign_name, references
 from verifier.names.source import Source
 
-_HINT = re.compile(
-    rb"(?:[gs]et|has|del)attr\((?![\w.]+, *[\"']\w+[\"'][,)])|"
-    rb"\b(?:vars|dir|globals|locals|eval|exec)\(|__dict__|__getattribute__|attrgetter|methodcaller|getmembers|"
-    rb"getattr_static|import_module|__import__|sys\.modules|pkgutil|runpy|find_spec|_globals"
+_FINDS_ATTRIBUTES = re.compile(
+    rb"(?:[gs]et|has|del)attr\((?![\w.]+, *[\"']\w+[\"'][,)])|\b(?:vars|dir|globals|locals|eval|exec)\(|"
+    rb"__dict__|__getattribute__|attrgetter|methodcaller|getmembers|getattr_static|_globals"
 )
+_FINDS_MODULES = re.compile(rb"import_module|__import__|sys\.modules|pkgutil|runpy|find_spec")
+# The literal parts of a string that is formatted or added to.
+_FRAGMENT = re.compile(rb"[\"'}](\w+)(?:[{%]|[\"'] *\+)|(?:\}|%[sd]|\+ *[\"'])(\w+)[\"']")
 _BY_NAME = ("getattr", "setattr", "hasattr", "delattr", "inspect.getattr_static")
 _EVERY_NAME = ("vars", "dir", "inspect.getmembers", "inspect.getmembers_static")
 _OF_ANYTHING = ("operator.attrgetter", "operator.methodcaller")
@@ -46,12 +49,14 @@ GLOBALS, MODULES, ANYTHING = "globals", "modules", "anything"
 @remembered
 def reaches_global(codebase: Codebase, path: str, name: str) -> bool:
     """Whether a computed lookup may find this module-level name."""
-    for lookup in _lookups(codebase):
+    for lookup in _attribute_lookups(codebase, {path}, name):
         if not lookup.fits(name) or lookup.within == MODULES:
             continue
         if lookup.within == GLOBALS:
             source = codebase.source(lookup.path)
-            if lookup.path == path or (source and (name in source.scopes.module.bound or source.stars)):
+            if lookup.path == path or (
+                source and (name in source.scopes.module.bound or _stars(codebase, lookup.path, path, name))
+            ):
                 return True
             continue
         kind = None if isinstance(lookup.within, str) else receiver(codebase, lookup.path, lookup.within)
@@ -66,7 +71,7 @@ def reaches_global(codebase: Codebase, path: str, name: str) -> bool:
 def reaches_member(codebase: Codebase, classes: Collection[Class], name: str) -> bool:
     """Whether a computed lookup may find this attribute of these classes, which are a whole family."""
     paths = {each.path for each in classes}
-    for lookup in _lookups(codebase):
+    for lookup in _attribute_lookups(codebase, paths, name):
         if lookup.fits(name) and lookup.within != MODULES:
             if lookup.within == GLOBALS:
                 if lookup.path in paths and isinstance(lookup.node, ast.Call) and lookup.node.args:
@@ -83,7 +88,7 @@ def reaches_module(codebase: Codebase, path: str) -> bool:
     """Whether a computed import may load this file."""
     dotted = codebase.locations.name_of(path)
     package = path.removesuffix("/__init__.py").rpartition("/")[0]
-    for lookup in _lookups(codebase):
+    for lookup in (each for file in _files(codebase, _FINDS_MODULES) for each in _lookups(codebase, file)):
         if lookup.within == MODULES:
             if lookup.is_blind:
                 is_sibling = lookup.path.rpartition("/")[0] == package
@@ -92,6 +97,15 @@ def reaches_module(codebase: Codebase, path: str) -> bool:
             elif lookup.fits(dotted) or lookup.fits(f".{module_word(path)}"):
                 return True
     return False
+
+
+def _stars(codebase: Codebase, path: str, target: str, name: str) -> bool:
+    source = codebase.source(path)
+    return bool(source) and any(
+        target in codebase.loaded_by(path, star)
+        or name in starred(codebase, codebase.module(path, star)).names
+        for star in source.stars
+    )
 
 
 def _is_near(codebase: Codebase, lookup: Lookup, paths: set[str]) -> bool:
@@ -105,14 +119,7 @@ def _is_near(codebase: Codebase, lookup: Lookup, paths: set[str]) -> bool:
         return True
     around = source.scopes.around[lookup.node].qualified_name.partition(".")[0]
     users = {lookup.path, *(codebase.mentioning(around) if around else ())}
-    words = {module_word(path) for path in paths}
-    words |= {
-        s.name
-        for p in paths
-        if (own := codebase.source(p))
-        for s in own.tree.body
-        if isinstance(s, ast.ClassDef)
-    }
+    words = _words_for(codebase, paths)
     return bool(users & paths) or any(codebase.mentioning(word, sorted(users)) for word in words)
 
 
@@ -134,15 +141,42 @@ def _is_passed_around(codebase: Codebase, path: str) -> bool:
     return False
 
 
+def _words_for(codebase: Codebase, paths: set[str]) -> set[str]:
+    sources = filter(None, map(codebase.source, paths))
+    return {*map(module_word, paths), *(name for source in sources for name in source.classes)}
+
+
+def _attribute_lookups(codebase: Codebase, paths: set[str], name: str) -> Iterator[Lookup]:
+    """Those that could be near these files or fit this name, judged by text so as to parse few files."""
+    near = paths.union(*map(codebase.mentioning, {name, *_words_for(codebase, paths)}))
+    used = {
+        word
+        for path in near & codebase.snapshot.keys()
+        for word in re.findall(rb"\w+", codebase.content(path))
+    }
+    for path in _files(codebase, _FINDS_ATTRIBUTES):
+        content = codebase.content(path)
+        is_used = not used.isdisjoint(re.findall(rb"\n(?:async )?(?:def|class) (\w+)", b"\n" + content))
+        if (
+            path in near
+            or is_used
+            or any(b"".join(each) in name.encode() for each in _FRAGMENT.findall(content))
+        ):
+            yield from _lookups(codebase, path)
+
+
+def _files(codebase: Codebase, hint: re.Pattern[bytes]) -> list[str]:
+    # Tests are left out: one that loses its target fails.
+    return [p for p in codebase.snapshot.python_files if not is_test_path(p) and codebase.matches(p, hint)]
+
+
 @remembered
-def _lookups(codebase: Codebase) -> list[Lookup]:
-    # Those of tests are left out: a test that loses its target fails.
+def _lookups(codebase: Codebase, path: str) -> list[Lookup]:
+    source = codebase.source(path)
     return [
         Lookup(path, node, *found)
-        for path in codebase.snapshot.python_files
-        if not is_test_path(path) and codebase.matches(path, _HINT) and (source := codebase.source(path))
-        for node in source.nodes(ast.Call, ast.Attribute)
-        if (found := _lookup(codebase, path, source, node))
+        for node in (source.nodes(ast.Call, ast.Attribute) if source else ())
+        if source and (found := _lookup(codebase, path, source, node))
     ]
 
 

@@ -2,6 +2,7 @@
 
 import ast
 from collections.abc import Iterator, Mapping
+from typing import cast
 
 from verifier.names.scopes import Function
 
@@ -49,7 +50,7 @@ def _surely_evaluated(nodes: list[ast.stmt] | list[ast.AST]) -> Iterator[str]:
         else:
             yield _word(node)
             for _, field in ast.iter_fields(node):
-                parts: list[object] = field if isinstance(field, list) else [field]
+                parts = cast("list[object]", field if isinstance(field, list) else [field])
                 yield from _surely_evaluated([part for part in parts if isinstance(part, ast.AST)])
         if isinstance(node, _EXITS):
             return
