@@ -42,10 +42,7 @@ def _condensed(findings: list[Finding]) -> Iterator[Finding]:
         row = list(group)
         shown = row[:_SHOWN_UNEXECUTED] if code == "not-executed" else row
         if rest := row[len(shown) :]:
-            lines = ", ".join(str(each.line) for each in rest[:_SHOWN_LINES]) + ", ..." * (
-                len(rest) > _SHOWN_LINES
-            )
-            why = f"{shown[-1].why} No test reaches {count(len(rest), 'further statement')} either: line {lines}."
+            why = f"{shown[-1].why} None reaches {len(rest)} more either, up to line {rest[-1].line}."
             shown[-1] = replace(shown[-1], why=why.strip())
         yield from shown
 

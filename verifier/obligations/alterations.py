@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from verifier.obligations.demands import Demands, both_ways, in_order, of_effect
 from verifier.obligations.differences import Difference, Kind, differences
-from verifier.obligations.model import Complaint, Demand, Obligation, Probe, Way, on_head
+from verifier.obligations.model import Complaint, Demand, Noticed, Obligation, Probe, Way, on_head
 from verifier.obligations.parts import Part, is_clause, is_function, quote
 from verifier.obligations.probes.boundaries import boundary_advice
 from verifier.obligations.probes.build import replacing
@@ -15,6 +15,7 @@ from verifier.obligations.reach import evaluated, is_value, noticed, ran
 from verifier.obligations.shapes import Shapes
 from verifier.obligations.wording import wording_in
 
+_ALWAYS_UNDONE = (Kind.DETAIL, Kind.INSERTED)
 LOST_PART = Complaint(
     code="removal-unproven",
     message="part of this statement is gone, and no test shows that it was not needed",
@@ -30,7 +31,7 @@ def altered_statement(
     found = [each for each in differences(old, new, shapes) if not _is_wording(each, quiet)]
     demands: list[Demand] = [ran(new)]
     for each in found:
-        demands += _where_it_runs(each.inserted or each.new)
+        demands += _where_it_runs(each.inserted or each.new, each.kind in _ALWAYS_UNDONE)
         if each.kind is Kind.DROPPED:
             yield _dropped(each)
             continue
@@ -68,14 +69,21 @@ def _is_wording(difference: Difference, quiet: set[ast.AST]) -> bool:
     return difference.kind is Kind.DROPPED and bool(lost) and lost <= quiet
 
 
-def _where_it_runs(changed: Part) -> Iterator[Demand]:
-    """The changed part is evaluated, and each condition that it is part of goes both ways."""
+def _where_it_runs(changed: Part, is_undone: bool) -> Iterator[Demand]:
+    """The changed part is evaluated, and each condition that it is part of goes both ways.
+
+    Undoing is a sharper probe than forcing the condition, so it takes that one's place.
+    """
     if not is_clause(changed.node) and not is_function(changed.statement.node):
         yield evaluated(changed)
     for outer in changed.outwards():
         if is_clause(outer.node):
             return
-        yield from both_ways(outer)
+        yield from (
+            each
+            for each in both_ways(outer)
+            if not (is_undone and outer.is_condition and isinstance(each, Noticed))
+        )
 
 
 def _new_side(difference: Difference, demands: Demands) -> Iterator[Demand]:
@@ -86,7 +94,9 @@ def _new_side(difference: Difference, demands: Demands) -> Iterator[Demand]:
         if isinstance(new.node, ast.Constant):
             yield from demands.of_parts([new])
     elif difference.kind is Kind.INSERTED:
-        yield noticed(undo)
+        # Without a name that it binds, the rest cannot run.
+        binds = any(isinstance(getattr(part.node, "ctx", None), ast.Store) for part in undo.part.walk())
+        yield noticed(replace(undo, optional=binds))
         yield from demands.of_parts([difference.inserted] if difference.inserted else [])
     elif difference.kind is Kind.NAME:
         yield noticed(replace(undo, optional=True))

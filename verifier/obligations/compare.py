@@ -17,6 +17,7 @@ from verifier.obligations.parts import Part, Version, is_compound, is_definition
 from verifier.obligations.reach import ran
 from verifier.obligations.removals import REPLACED, Removals, names_of, old_evidence
 from verifier.obligations.shapes import Shapes
+from verifier.obligations.supplies import supplied
 from verifier.obligations.wording import needs_execution_only
 from verifier.report.model import Finding, Proof
 
@@ -57,7 +58,7 @@ class FileComparison:
         if owed and exempted_by and (reason := exemptions.reason_on(exempted_by)):
             self._raised.notes.append(exemptions.used_exemption(owed[0].part.statement, reason))
             owed = list(map(exemptions.without_probes, owed))
-        self._raised.obligations += owed
+        self._raised.obligations += (supplied(each, self._old, self._new) for each in owed)
 
     def _scope(self, old: Part, new: Part) -> None:
         shapes, first = self._shapes, len(self._raised.obligations)

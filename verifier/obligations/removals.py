@@ -127,16 +127,13 @@ class Removals:
             yield Way((Noticed((probe,), scope.mark(Watch.ENTER) if is_function(scope.node) else None),))
 
     def _feeders(self, step: Step) -> list[ast.AST]:
-        """Removed imports, definitions and locals that the statement needs, so that it can run as it did."""
+        """Removed locals that the statement needs, so that it can run as it did."""
         needed = {node.id for node in ast.walk(step.node) if isinstance(node, ast.Name)}
         found: list[ast.AST] = []
         for other in reversed(self._matching.removed[: self._matching.removed.index(step)]):
             if needed.intersection(names_of(other)) and self._is_idle(other):
                 found.insert(0, other.node)
                 needed |= _reads(other.part)
-        old, new = step.part.version.source, self._new_scope.version.source
-        for name in sorted(needed - new.scopes.module.bound if is_function(self._new_scope.node) else ()):
-            found[:0] = [old.statement_of(binding) for binding in old.global_bindings(name)[:1]]
         return found
 
 

@@ -32,7 +32,7 @@ def wrong(value: Any, depth: int = 0) -> Any:
     if _is(value, "enum", "Enum"):
         members: list[Any] = list(value.__class__)
         return next((member for member in members if member is not value), None)
-    if _is(value, "numbers", "Number"):
+    if _is(value, "builtins", "int", "float", "complex") or _is(value, "numbers", "Number"):
         return value + 1 if value + 1 != value else 0.0
     if _is(value, "builtins", "str"):
         shifted = value.translate(_NEXT_CHARACTER)
