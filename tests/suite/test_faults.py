@@ -32,4 +32,4 @@ def test_a_wrong_value_differs_and_keeps_the_type(value):
 
 def test_that_holds_in_a_process_that_has_imported_nothing():
     program = f"exec(open({faults.__file__!r}).read()); print(wrong([1, 'a', 0.5]), blank(3))"
-    assert subprocess.check_output([sys.executable, "-S", "-c", program], text=True) == "[2, 'b', 1.5] 0\n"
+    assert subprocess.check_output([sys.executable, "-S", "-c", program], text=True) == "[2, 'bx', 1.5] 0\n"

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from verifier.context import Context
+from verifier.evidence.proofs import align
 from verifier.gates.tests.startup import command_failed
 from verifier.obligations.collect import raised
 from verifier.report.model import Finding, Severity
@@ -20,7 +21,8 @@ def findings(context: Context, suite: Suite, run: Run) -> Iterator[Finding]:
     yield from _loaded_elsewhere(context, run)
     yield from _bad_exit(context, suite, run)
     needs_tests = raised(context).obligations or roles(context).tests or roles(context).other
-    severity = Severity.OPEN if needs_tests else Severity.NOTE
+    # A proof needs no test to reach it, but rests on every test still passing.
+    severity = Severity.OPEN if needs_tests or align(context).proofs else Severity.NOTE
     if run.not_run:
         message = f"the run ended with {len(run.not_run)} of {len(run.collected)} tests not run"
         hint = "Find what stops pytest early: an option such as --collect-only, a hook or a plugin."
@@ -33,6 +35,7 @@ def findings(context: Context, suite: Suite, run: Run) -> Iterator[Finding]:
         )
         yield Finding(code="suite-incomplete", severity=severity, path="", line=0, message=message, hint=hint)
     elif not run.passed:
+        severity = Severity.OPEN if needs_tests else Severity.NOTE
         hint = "Add tests that pytest collects and runs."
         yield Finding(
             code="no-tests", severity=severity, path="", line=0, message="no test passed", hint=hint

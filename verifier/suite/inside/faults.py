@@ -35,8 +35,9 @@ def wrong(value: Any, depth: int = 0) -> Any:
     if _is(value, "builtins", "int", "float", "complex") or _is(value, "numbers", "Number"):
         return value + 1 if value + 1 != value else 0.0
     if _is(value, "builtins", "str"):
+        # One letter for another may be just as valid, as "x" is for the mode "w".
         shifted = value.translate(_NEXT_CHARACTER)
-        return shifted if shifted != value else value + "x"
+        return shifted if shifted != value and len(value) > 1 else shifted + "x"
     if _is(value, "builtins", "bytes", "bytearray"):
         return value.__class__(wrong(value.decode("latin-1")).encode("latin-1"))
     if _is(value, "datetime", "date", "timedelta"):
@@ -58,6 +59,8 @@ def _wrong_parts(value: Any, depth: int) -> Any:
     if _is(value, "builtins", "tuple") and hasattr(value, "_make"):
         return value._make(wrong(item, depth + 1) for item in value)
     if _is(value, "builtins", "dict"):
+        if value and all(item is None for item in value.values()):  # an ordered set
+            return dict.fromkeys(wrong(key, depth + 1) for key in value)
         altered = value.copy()
         altered.update({key: wrong(item, depth + 1) for key, item in value.items()} or {"x": 0})
         return altered
