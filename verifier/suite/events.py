@@ -9,7 +9,7 @@ from typing import Any
 from verifier.shadow.processes import Finished
 from verifier.suite.inside.journal import LENGTH_BYTES
 from verifier.suite.plan import Mark
-from verifier.suite.results import Failure, Reach, Result, Run, Status
+from verifier.suite.results import Failure, Reach, Result, Run, Sighting, Status, Trace
 
 _OUTSIDE = ("outside", "")
 
@@ -77,6 +77,9 @@ class Events:
             # Libraries look for credentials as they are imported, whether or not anyone needs them.
             case "asked" if details[1] or self._contexts.get(context, _OUTSIDE)[0] == "test":
                 self._credit(run.asked.setdefault(details[0], Reach()), context)
+            case "observed":
+                sightings = [Sighting(*each) for each in details[0]]
+                run.traces[self._contexts[context][1]] = Trace(sightings, *details[1:])
             case "filtered":
                 run.was_filtered = True
             case "started":

@@ -32,6 +32,18 @@ class Edit:
     replaced: int = 1
 
 
+Pattern = tuple[str | None, ...]  # a sighting's key, with None for a part that may be anything
+
+
+@dataclass(frozen=True)
+class Observation:
+    """For test files that call the observer: watch what passes between them and the product, or spoil it."""
+
+    test_side: tuple[str, ...]  # all other files are the product
+    hints: tuple[str | float, ...] | None = None  # to aim faults with; None if only checks need faults
+    fault: tuple[Pattern, int] | None = None  # where, and which of that sighting's faults
+
+
 @dataclass(frozen=True)
 class Plan:
     only: Sequence[str] | None = None  # ids of tests or of what holds them; None for the whole suite
@@ -40,6 +52,8 @@ class Plan:
     anonymous_marks: Collection[Mark] = ()  # cheaper: only the first to run each is recorded
     edits: Sequence[Edit] = ()  # addresses of marks are those after the edits
     watched_files: Collection[str] = ()
+    observation: Observation | None = None
+    replay: Mapping[str, object] | None = None  # the brief for `inside.replay`
     collect_only: bool = False
     first_failure: bool = False  # run `only` in its order, and stop at a failure
     standing: bool = False  # as the project's settings define the suite, whatever the caller passed

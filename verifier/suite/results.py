@@ -53,6 +53,22 @@ class Reach:
     beyond_one_test: bool = False  # at import, in collection or in a shared fixture
 
 
+@dataclass(frozen=True)
+class Sighting:
+    """A call, a read or a check that a test made."""
+
+    key: tuple[str | None, ...]  # the kind, a name, and digests of what was given and what came of it
+    label: str
+    faults: list[str]  # the ways in which it can be spoiled, in words
+
+
+@dataclass(frozen=True)
+class Trace:
+    sightings: list[Sighting]
+    lines: set[tuple[str, int]]  # of the product
+    checks: dict[str, tuple[str, int]]  # where each is, by its label
+
+
 @dataclass
 class Run:
     started: bool = False  # a pytest took part
@@ -64,6 +80,7 @@ class Run:
     reach: dict[Mark, Reach] = field(default_factory=dict[Mark, Reach])
     opened: dict[str, Reach] = field(default_factory=dict[str, Reach])
     asked: dict[str, Reach] = field(default_factory=dict[str, Reach])  # by withheld variable
+    traces: dict[str, Trace] = field(default_factory=dict[str, Trace])  # by test, under an observation
     elsewhere: set[str] = field(default_factory=set[str])  # project files loaded from outside the shadow
     isolated: set[str] = field(default_factory=set[str])  # children that ignore the environment
     finished: Finished = _NOTHING_RAN

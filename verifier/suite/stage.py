@@ -69,6 +69,8 @@ class Stage:
             "watched_files": list(plan.watched_files),
             "withheld": self._context.credentials.withheld,
             "inherited": self._bytecode_variables(),
+            "observation": plan.observation and vars(plan.observation),
+            "replay": plan.replay,
             "collect_only": plan.collect_only,
             "first_failure": plan.first_failure,
             "processor_limits": {
@@ -171,7 +173,8 @@ class Stage:
 
 
 def _recorder_files() -> Snapshot:
-    sources = {file.name: Entry.of(file.read_bytes()) for file in Path(inside.__file__).parent.glob("*.py")}
+    top = Path(inside.__file__).parent
+    sources = {file.relative_to(top).as_posix(): Entry.of(file.read_bytes()) for file in top.rglob("*.py")}
     startup = sources.pop("startup.py")
     return Snapshot(
         {"sitecustomize.py": startup, **{f"_verify_diff/{name}": e for name, e in sources.items()}}

@@ -6,6 +6,7 @@ from verifier.context import Context
 from verifier.evidence.edited_tests import findings
 from verifier.evidence.edited_tests.additions import idle_tests
 from verifier.evidence.edited_tests.base_runs import BaseRuns
+from verifier.evidence.edited_tests.comparison import Comparison
 from verifier.evidence.edited_tests.data import Data
 from verifier.evidence.edited_tests.doubts import Doubts
 from verifier.evidence.edited_tests.fates import Fate, Fates
@@ -13,6 +14,7 @@ from verifier.evidence.edited_tests.forms import Forms
 from verifier.evidence.edited_tests.private import trips_over_private_code
 from verifier.report.model import Finding, Outcome, StageResult
 from verifier.suite.results import Run, Status
+from verifier.wording import count
 
 NAME = "edited tests"
 
@@ -34,8 +36,10 @@ def check(context: Context) -> StageResult:
     found += _contradictions(forms, runs, on_new_code, list(filter(None, broken.values())))
     standing = [fate for fate in fates.unsettled if not broken[fate.function]]
     found += [fate.loss for fate in standing if fate.loss]
-    found += [findings.not_compared(forms, fate.tests, "") for fate in standing if not fate.loss]
-    return StageResult.of(NAME, found)
+    comparison = Comparison(forms, fates, [fate for fate in standing if not fate.loss])
+    found += comparison.findings(doubts.leaking_files)
+    planted = comparison.faults_planted
+    return StageResult.of(NAME, found, f"{NAME} ({count(planted, 'fault')})" if planted else "")
 
 
 def _broken(fate: Fate, on_base: Run, on_new_code: Run) -> list[str]:

@@ -17,42 +17,39 @@ def idle_tests(forms: Forms, accounted_for: Collection[str]) -> Iterator[Finding
     """`accounted_for`: functions that were compared with a test of the base."""
     run = judged_suite(forms.context).run
     head = by_function(run)
+    for module, name, function, is_shadowed in _new_functions(forms):
+        test = f"{module.path}::{name}"
+        collected = [test] if test in head else _inheritors(forms, function, head)
+        cases = {
+            case: now for each in collected if each not in accounted_for for case, now in head[each].items()
+        }
+        holder = run.result(test)
+        if excused := having(cases, EXCUSED):
+            yield findings.idle(forms, excused, cases[excused[0]])
+        elif is_shadowed and _looks_like_a_test(module, function):
+            yield findings.idle(forms, [test], None)
+        elif collected or (holder and holder.status.is_failure):
+            continue
+        elif _looks_like_a_test(module, function) and not _only_moved(forms, module, function):
+            yield findings.idle(forms, [test], holder and holder.status)
+
+
+def _new_functions(forms: Forms) -> Iterator[tuple[Scope, str, Function, bool]]:
+    """Each with its name within the file, and whether another `def` has that name too."""
     for file in forms.files:
         old, new = forms.old.module(file.old_path), forms.new.module(file.new_path)
-        known = Counter(name for name, _ in old.functions()) if old else Counter[str]()
-        defined = Counter(name for name, _ in new.functions()) if new else Counter[str]()
-        for name, function in dict(new.functions()).items() if new else ():
-            test = f"{file.path}::{name}"
-            if defined[name] <= known[name] or syntax.is_fixture(function):
-                continue
-            ending = "::" + function.name
-            heirs = (
-                [test]
-                if test in head
-                else [
-                    each
-                    for each in head
-                    if "::" in name and each.endswith(ending) and _is_inherited(forms, each, function)
-                ]
-            )
-            cases = {
-                case: status
-                for heir in heirs
-                if heir not in accounted_for
-                for case, status in head[heir].items()
-            }
-            if excused := having(cases, EXCUSED):
-                yield findings.idle(forms, excused, cases[excused[0]])
-            elif new and _looks_like_a_test(new, function) and not _only_moved(forms, new, function):
-                holder = run.result(test)
-                if defined[name] > 1 or not (heirs or (holder and holder.status.is_failure)):
-                    is_skipped = holder and holder.status in EXCUSED and defined[name] == 1
-                    yield findings.idle(forms, [test], holder.status if holder and is_skipped else None)
+        if new:
+            known = Counter(name for name, _ in (old.functions() if old else ()))
+            defined = Counter(name for name, _ in new.functions())
+            for name, function in dict(new.functions()).items():
+                if defined[name] > known[name] and not syntax.is_fixture(function):
+                    yield new, name, function, defined[name] > 1
 
 
-def _is_inherited(forms: Forms, test: str, function: Function) -> bool:
-    place = forms.new.definition(test)
-    return bool(place and place.unit and place.unit.node is function)
+def _inheritors(forms: Forms, function: Function, tests: Collection[str]) -> list[str]:
+    """The tests that it serves by another id, through a subclass or an import."""
+    places = ((test, forms.new.definition(test)) for test in tests if test.endswith(f"::{function.name}"))
+    return [test for test, at in places if at and at.unit and (at.unit.node is function or at.unit.imported)]
 
 
 def _looks_like_a_test(module: Scope, function: Function) -> bool:

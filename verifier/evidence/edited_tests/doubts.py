@@ -135,9 +135,23 @@ def _ambient(scope: Scope | None) -> list[object]:
 
 
 def _patches(scope: Scope | None) -> set[object]:
-    units = scope.ambient if scope else ()
-    acting = (unit for unit in units if syntax.has_effect(unit.node))
-    return {unit.shape for unit in acting if "skip" not in last_name(getattr(unit.node, "value", unit.node))}
+    """The statements that may alter what lies outside the file as it is imported."""
+    acting = (unit for unit in (scope.ambient if scope else ()) if syntax.has_effect(unit.node))
+    return {
+        unit.shape for unit in acting if any(_reaches_out(node, unit.scope) for node in ast.walk(unit.node))
+    }
+
+
+def _reaches_out(node: ast.AST, scope: Scope) -> bool:
+    is_store = isinstance(node, ast.Attribute | ast.Subscript) and not isinstance(node.ctx, ast.Load)
+    is_action = isinstance(node, ast.Expr) or (isinstance(node, ast.Call) and syntax.alters_state(node))
+    if not (is_store or is_action) or "skip" in last_name(getattr(node, "value", node)):
+        return False
+    root = ast.unparse(node).partition("(")[0].partition("[")[0].partition(".")[0]
+    units = scope.named.get(root, ())
+    return root != "print" and not (
+        units and all(isinstance(u.node, ast.Assign | ast.AnnAssign) for u in units)
+    )
 
 
 def _only_adds(old: Scope | None, new: Scope) -> list[str] | None:

@@ -3,7 +3,6 @@
 import ast
 import re
 from collections import Counter
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 from verifier.evidence.edited_tests import doctests, findings
@@ -48,45 +47,51 @@ class Fates:
             if name not in self._base and file_of(name) in edited and self._is_new(name)
         ]
         self.heirs: set[str] = set()
+        self.strengthened: list[str] = []
         self.idle: list[Finding] = []
-        self.unsettled = [fate for name, cases in self._base.items() for fate in self._fates(name, cases)]
+        self.unsettled = list(filter(None, (self._fate(name, cases) for name, cases in self._base.items())))
 
     def _is_new(self, name: str) -> bool:
         place = self._forms.old.definition(name)
         return not (place and place.unit)
 
-    def _fates(self, name: str, before: Cases) -> Iterator[Fate]:
+    def _fate(self, name: str, before: Cases) -> Fate | None:
         heir = name if name in self.head else self._new_place(name)
         if heir is None:
-            yield from self._missing(name, before)
-            return
+            return self._of_missing(name, before)
         self.heirs.add(heir)
-        now, likeness = self.head[heir], self._forms.likeness(name, heir)
-        counted = [case for case, status in before.items() if status not in EXCUSED]
+        likeness = self._forms.likeness(name, heir)
+        if likeness is Likeness.STRONGER:
+            self.strengthened.append(heir)
+        return self._of_silenced(name, before, heir, likeness) or self._of_kept(name, before, heir, likeness)
+
+    def _of_silenced(self, name: str, before: Cases, heir: str, likeness: Likeness) -> Fate | None:
+        """By count where rows may have been added, since that shifts positional ids."""
+        now, ran = self.head[heir], _ran(before)
         excused = having(now, EXCUSED)
-        silenced = [case for case in excused if case in counted]
-        if len(excused) > len(before) - len(counted) or (silenced and likeness is Likeness.SAME):
-            if silenced or len(now) <= len(before):
-                tests = silenced or counted
-                yield Fate(name, tests, heir, loss=findings.lost(self._forms, tests, now[excused[0]]))
-                return
-            self.idle.append(
-                findings.idle(
-                    self._forms, [c for c in excused if c not in before] or excused, now[excused[0]]
-                )
+        silenced = [case for case in excused if case in ran]
+        if len(excused) <= len(before) - len(ran) and not (silenced and likeness is Likeness.SAME):
+            return None
+        if silenced or len(now) <= len(before):
+            return Fate(
+                name, silenced or ran, heir, loss=findings.lost(self._forms, silenced or ran, now[excused[0]])
             )
-        if likeness is Likeness.REWRITTEN or any(
-            self._data.bears_on(case, self._runs.on_base) for case in before
-        ):
-            if counted:
-                yield Fate(name, counted, heir)
-            elif excused and self._own_code_differs(name, heir):
-                why = "It does not run here, in either form."
-                yield Fate(name, [], heir, loss=findings.not_compared(self._forms, list(before), why))
-        elif dropped := self._dropped(name, before, now, likeness):
-            yield Fate(name, dropped, heir, loss=findings.lost(self._forms, dropped, None))
-        elif counted and (likeness is Likeness.SURROUNDED or self._everything_changed):
-            yield Fate(name, counted, heir, is_rewritten=False)
+        new = [case for case in excused if case not in before] or excused
+        self.idle.append(findings.idle(self._forms, new, now[new[0]]))
+        return None
+
+    def _of_kept(self, name: str, before: Cases, heir: str, likeness: Likeness) -> Fate | None:
+        reads_edited_data = any(self._data.bears_on(case, self._runs.on_base) for case in before)
+        if likeness is Likeness.REWRITTEN and not _ran(before) and self._own_code_differs(name, heir):
+            why = "Its base form does not run here."
+            return Fate(name, [], heir, loss=findings.not_compared(self._forms, list(before), why))
+        if likeness is Likeness.REWRITTEN or reads_edited_data:
+            return Fate(name, _ran(before), heir) if _ran(before) else None
+        if dropped := self._dropped(name, before, self.head[heir], likeness):
+            return Fate(name, dropped, heir, loss=findings.lost(self._forms, dropped, None))
+        passed = having(before, [Status.PASSED])
+        is_surrounded = likeness is Likeness.SURROUNDED or self._everything_changed
+        return Fate(name, passed, heir, is_rewritten=False) if passed and is_surrounded else None
 
     def _own_code_differs(self, name: str, heir: str) -> bool:
         old, new = self._forms.old.definition(name), self._forms.new.definition(heir)
@@ -101,22 +106,20 @@ class Fates:
                 return candidate
         return None
 
-    def _missing(self, name: str, before: Cases) -> Iterator[Fate]:
-        holder = self._run.result(name)
-        if self._tests_removed_code(name) or (holder and holder.status.is_failure):
-            return
-        ran = [case for case, status in before.items() if status not in EXCUSED]
+    def _of_missing(self, name: str, before: Cases) -> Fate | None:
+        holder, ran = self._run.result(name), _ran(before)
+        if self._tests_removed_code(name) or (holder and (holder.status.is_failure or not ran)):
+            return None
+        place = self._forms.new.definition(name)
         if holder:
-            yield from [Fate(name, ran, loss=findings.lost(self._forms, ran, Status.SKIPPED))] if ran else ()
-        elif not ran or self._forms.likeness(name, name) is not Likeness.REWRITTEN:
-            why = (
-                "It is still there, but pytest does not collect it."
-                if ran
-                else "The base has it, though it does not run here."
+            loss = findings.lost(self._forms, ran, Status.SKIPPED)
+        elif place and place.unit:
+            loss = findings.lost(
+                self._forms, list(before), None, "It is there, but pytest does not collect it."
             )
-            yield Fate(name, ran, loss=findings.lost(self._forms, list(before), None, why))
         else:
-            yield Fate(name, ran)
+            loss = None if ran else findings.lost(self._forms, list(before), None, "The base skips it here.")
+        return Fate(name, ran, loss=loss)
 
     def _tests_removed_code(self, name: str) -> bool:
         gone = raised(self._forms.context).unreachable_names
@@ -134,11 +137,8 @@ class Fates:
             missing += [case] * (left[row] < 0)
         if not missing or len(now) < len(before):
             return missing
-        return (
-            []
-            if likeness is Likeness.STRONGER
-            else [case for case in missing if case in self._runs.steady_ids]
-        )
+        has_new_rows = likeness is Likeness.STRONGER  # which may alter the ids of the old ones
+        return [case for case in missing if not has_new_rows and case in self._runs.steady_ids]
 
     def _row(self, name: str, case: str) -> str:
         """Its parameters' id, without the positions that pytest uses for values that it cannot spell."""
@@ -146,3 +146,8 @@ class Fates:
         arguments = words_in(place.unit.node if place and place.unit else ast.Pass())[2]
         row = case.partition("::")[2].partition("[")[2]
         return re.sub(r"\b(\w+?)\d+\b", lambda found: found[1] if found[1] in arguments else found[0], row)
+
+
+def _ran(cases: Cases) -> list[str]:
+    """Those that could have failed the suite."""
+    return [case for case, status in cases.items() if status not in EXCUSED]

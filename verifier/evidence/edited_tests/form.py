@@ -27,7 +27,7 @@ class Form:
         """`product`: files that have the name of a test's helper, and are judged as source."""
         self.codebase = codebase
         self._shapes = shapes
-        self._product = product
+        self.product = product
         self._modules: dict[str, Scope | None] = {}
         self._chains: dict[str, tuple[Scope, ...]] = {}
 
@@ -40,7 +40,7 @@ class Form:
         return self._modules[path]
 
     def helper(self, path: str | None) -> Scope | None:
-        return self.module(path) if path and is_test_path(path) and path not in self._product else None
+        return self.module(path) if path and is_test_path(path) and path not in self.product else None
 
     def helpers_behind(self, importer: str, imported: Import) -> list[Scope]:
         return list(filter(None, map(self.helper, self.codebase.loaded_by(importer, imported))))
@@ -77,7 +77,8 @@ class Form:
 
     def _chain(self, module: Scope) -> tuple[Scope, ...]:
         if module.path not in self._chains:
-            chain, folder = [module], module.path
+            chain = [module]
+            folder: str = module.path
             while folder:
                 folder = posixpath.dirname(folder)
                 files = (posixpath.join(folder, name) for name in ("conftest.py", "__init__.py"))

@@ -1,6 +1,7 @@
 """The base's tests and the head's, both on the new code, and how a test in one compares with the other."""
 
 import ast
+from collections.abc import Iterable
 from enum import Enum, auto
 
 from verifier.alignment import aligned
@@ -9,7 +10,7 @@ from verifier.context import Context
 from verifier.evidence.edited_tests import doctests, syntax
 from verifier.evidence.edited_tests.footing import Footing
 from verifier.evidence.edited_tests.form import Definition, Form
-from verifier.evidence.edited_tests.ids import file_of
+from verifier.evidence.edited_tests.ids import file_of, function_of
 from verifier.evidence.edited_tests.private import without_imports_of
 from verifier.evidence.edited_tests.scopes import Unit
 from verifier.evidence.edited_tests.strength import Strength, essence
@@ -109,14 +110,13 @@ class Forms:
             self._surroundings[key] = Footing(form, key).of_surroundings()
         return self._surroundings[key]
 
-    def units(self, form: Form, name: str) -> list[Unit]:
-        """The test's own definition, and all the test code that bears on it."""
-        place = form.definition(name)
-        if place is None:
-            return []
-        own = (
-            [place.unit, *Footing(form, place).of_code(place.unit.node, place.unit.scope).units]
-            if place.unit
-            else []
-        )
-        return [*own, *self.surroundings(form, place).units]
+    def units(self, form: Form, tests: Iterable[str]) -> list[Unit]:
+        """The tests' own definitions, and all the test code that bears on them."""
+        found: dict[Unit, None] = {}
+        for place in filter(None, map(form.definition, dict.fromkeys(map(function_of, tests)))):
+            if place.unit:
+                found |= {place.unit: None} | Footing(form, place).of_code(
+                    place.unit.node, place.unit.scope
+                ).units
+            found |= self.surroundings(form, place).units
+        return list(found)

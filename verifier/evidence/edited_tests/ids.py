@@ -1,6 +1,6 @@
 """Test ids, and a run's outcomes by test function."""
 
-from collections.abc import Iterable
+from collections.abc import Collection
 
 from verifier.suite.results import Run, Status
 
@@ -27,5 +27,5 @@ def by_function(run: Run) -> dict[str, Cases]:
     return found
 
 
-def having(cases: Cases, statuses: Iterable[Status]) -> list[str]:
+def having(cases: Cases, statuses: Collection[Status]) -> list[str]:
     return [name for name, status in cases.items() if status in statuses]

@@ -15,7 +15,7 @@ _SKIPPING = frozenset({"skip", "skipif", "skipIf", "skipUnless", "xfail", "expec
 
 
 def essence(function: Function, module: Scope) -> Function:
-    """Without its name, or marks whose whole effect shows in the outcome; with its tables of rows in place."""
+    """With its tables of rows in place, and without its name or marks whose effect shows in the outcome."""
     marks = [_with_rows(mark, module) for mark in function.decorator_list if last_name(mark) not in _SKIPPING]
     return altered(function, name="", decorator_list=marks)
 

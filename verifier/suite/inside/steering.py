@@ -7,6 +7,7 @@ import posixpath
 import signal
 from collections.abc import Generator
 from pathlib import Path
+from typing import Any
 
 import pytest
 
@@ -80,6 +81,20 @@ class Steering:
         if seconds := journal.request["processor_limits"].get(identify(item)):
             signal.setitimer(signal.ITIMER_PROF, seconds)
 
+    def pytest_runtest_logstart(self) -> None:
+        if journal.request["observation"]:
+            _observer().begin()
+
+    def pytest_runtest_logfinish(self) -> None:
+        if journal.request["observation"]:
+            _observer().end()
+
     @pytest.hookimpl(trylast=True)
     def pytest_sessionfinish(self) -> None:
         bench.leave_if_forked()
+
+
+def _observer() -> Any:
+    from .observing import observer  # few runs need it
+
+    return observer
