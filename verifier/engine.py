@@ -8,7 +8,7 @@ from typing import Protocol
 from verifier.change.kinds import Change
 from verifier.context import Context
 from verifier.errors import OutOfTime, VerifyError
-from verifier.evidence import code, edited_tests, files
+from verifier.evidence import behaviour, code, edited_tests, files
 from verifier.gates import checks, imports, lint, syntax, tests, types
 from verifier.opening import open_context
 from verifier.options import Options, Progress
@@ -27,7 +27,7 @@ class Stage(Protocol):
 FIRST: Stage = syntax  # the others assume that the code compiles
 STATIC_GATES: tuple[Stage, ...] = (imports, lint, types)  # run beside the tests
 RUNNING_GATES: tuple[Stage, ...] = (tests, checks)
-EVIDENCE: tuple[Stage, ...] = (code, edited_tests, files)
+EVIDENCE: tuple[Stage, ...] = (code, edited_tests, files, behaviour)
 STAGES = (FIRST, *STATIC_GATES, *RUNNING_GATES, *EVIDENCE)
 
 

@@ -124,7 +124,7 @@ def _named(arguments: ast.arguments) -> list[ast.arg]:
 def _old_parameters(old: ast.arguments, new: ast.arguments) -> ast.arguments:
     """With the new ones by keyword, so that the new body can run."""
     known = {each.arg for each in parameters(old)}
-    defaults = _default_nodes(new)
+    defaults = default_nodes(new)
     extra = [each for each in _named(new) if each.arg not in known and each.arg in defaults]
     keywords = [*old.kwonlyargs, *extra]
     return altered(
@@ -132,7 +132,7 @@ def _old_parameters(old: ast.arguments, new: ast.arguments) -> ast.arguments:
     )
 
 
-def _default_nodes(arguments: ast.arguments) -> dict[str, ast.expr]:
+def default_nodes(arguments: ast.arguments) -> dict[str, ast.expr]:
     positional = zip(
         reversed([*arguments.posonlyargs, *arguments.args]), reversed(arguments.defaults), strict=False
     )
@@ -143,7 +143,7 @@ def _default_nodes(arguments: ast.arguments) -> dict[str, ast.expr]:
 def _defaults(function: Part) -> dict[str, Part]:
     arguments = function.child("args")
     located = {part.node: part for name in ("defaults", "kw_defaults") for part in arguments.field(name)}
-    return {name: located[node] for name, node in _default_nodes(arguments.node).items()}
+    return {name: located[node] for name, node in default_nodes(arguments.node).items()}
 
 
 def _default(default: Part, demands: Demands) -> list[Demand]:

@@ -80,6 +80,8 @@ class Events:
             case "observed":
                 sightings = [Sighting(*each) for each in details[0]]
                 run.traces[self._contexts[context][1]] = Trace(sightings, *details[1:])
+            case "replayed":
+                run.replayed.append(details)
             case "filtered":
                 run.was_filtered = True
             case "started":

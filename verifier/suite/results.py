@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
-from typing import Self, TypeVar
+from typing import Any, Self, TypeVar
 
 from verifier.shadow.processes import Finished
 from verifier.suite.plan import Mark
@@ -83,6 +83,7 @@ class Run:
     traces: dict[str, Trace] = field(default_factory=dict[str, Trace])  # by test, under an observation
     elsewhere: set[str] = field(default_factory=set[str])  # project files loaded from outside the shadow
     isolated: set[str] = field(default_factory=set[str])  # children that ignore the environment
+    replayed: list[tuple[str, str, Any]] = field(default_factory=list[Any])  # test, kind, content
     finished: Finished = _NOTHING_RAN
 
     @property
@@ -117,6 +118,7 @@ class Run:
             results=self.results | rest.results,
             elsewhere=self.elsewhere | rest.elsewhere,
             isolated=self.isolated | rest.isolated,
+            replayed=self.replayed + rest.replayed,
         )
 
 

@@ -91,9 +91,7 @@ class _LiveCode:
             (min(n.lineno for n in (f, *getattr(f, "decorator_list", ()))), f.end_lineno) for f in edited
         ]
         _empty_other_functions(tree, spans)
-        codes = list(
-            _inner_codes(compile(tree, functions[0].__code__.co_filename, "exec", dont_inherit=True))
-        )
+        codes = list(inner_codes(compile(tree, functions[0].__code__.co_filename, "exec", dont_inherit=True)))
         count = Counter(map(_name, codes))
         by_name = {_name(code): code for code in codes if count[_name(code)] == 1}
         for function in functions:
@@ -124,8 +122,8 @@ def _name(code: CodeType) -> tuple[str, int]:
     return code.co_name, code.co_firstlineno
 
 
-def _inner_codes(code: CodeType) -> Iterator[CodeType]:
+def inner_codes(code: CodeType) -> Iterator[CodeType]:
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
             yield constant
-            yield from _inner_codes(constant)
+            yield from inner_codes(constant)

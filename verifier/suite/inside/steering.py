@@ -71,8 +71,12 @@ class Steering:
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtestloop(self, session: pytest.Session) -> bool | None:
-        if journal.request["serve"]:
-            return None if bench.serve(session) else True
+        if journal.request["serve"] and not bench.serve(session):
+            return True
+        if journal.request["replay"]:
+            from .replay.plugin import Replaying
+
+            session.config.pluginmanager.register(Replaying(), "verify-diff-replay")
         return True if journal.request["collect_only"] else None
 
     @pytest.hookimpl(tryfirst=True)

@@ -1,0 +1,97 @@
+"""Chooses a few tests that call changed code in different ways, and then a few of their calls."""
+
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import dataclass
+from itertools import zip_longest
+from typing import TypeVar
+
+from verifier.context import Context
+from verifier.evidence.behaviour.changes import Changes
+from verifier.evidence.behaviour.entries import Entries, Entry, Frame
+from verifier.evidence.behaviour.functions import Function
+from verifier.gates.tests import judged_suite
+from verifier.roles import roles
+from verifier.suite.inside.replay.frames import Arc, Place
+from verifier.suite.plan import Watch
+
+T = TypeVar("T")
+
+TESTS = 16  # for each function, and as many again of those that the change adds or edits
+CALLS = 8  # for each function
+_FALLBACK_CALLS = 3
+
+
+@dataclass(frozen=True)
+class Sighting:
+    """A call of changed code by a passing test."""
+
+    test: str
+    phase: str
+    place: Place
+    arcs: frozenset[Arc]
+    stack: tuple[Frame, ...]
+
+
+@dataclass(frozen=True)
+class Seed:
+    """A call to compare at, for the sake of `target`."""
+
+    target: Function
+    sighting: Sighting
+    entry: Entry
+
+
+class Callers:
+    """The passing tests that call each function."""
+
+    def __init__(self, context: Context, changes: Changes) -> None:
+        judged = judged_suite(context)
+        self._reach, self._passing = judged.run.reach, judged.evidence
+        self._edited: set[tuple[str, str]] = set()
+        for file in roles(context).tests:
+            lines = {line + 1 for hunk in file.hunks for line in hunk.new}
+            for function in changes.functions.in_file(file.path).values() if file.is_python else ():
+                if not lines.isdisjoint(range(function.place[2], function.new.node.end_lineno + 1)):
+                    self._edited.add(function.place[:2])
+
+    def is_edited(self, test: str) -> bool:
+        return (test.partition("::")[0], test.partition("[")[0].rpartition("::")[2]) in self._edited
+
+    def every(self, function: Function) -> list[str]:
+        reach = self._reach.get(function.new.mark(Watch.ENTER))
+        return [test for test in self._passing if test in reach.tests] if reach else []
+
+    def few(self, function: Function) -> list[str]:
+        path, address = function.place[0], function.new.address
+        inside = [
+            r for m, r in self._reach.items() if m.path == path and m.address[: len(address)] == address
+        ]
+        tests = spread(self.every(function), lambda test: test.partition("[")[0])
+        ways = {test: tuple(test in reach.tests for reach in inside) for test in tests}
+        tests = spread(sorted(tests, key=lambda test: -sum(ways[test])), ways.__getitem__)
+        return [*list(filter(self.is_edited, tests))[:TESTS], *tests[:TESTS]]
+
+
+def spread(items: Iterable[T], kind: Callable[[T], Hashable]) -> list[T]:
+    """One of each kind before the second of any."""
+    by_kind: dict[Hashable, list[T]] = {}
+    for item in items:
+        by_kind.setdefault(kind(item), []).append(item)
+    return [item for row in zip_longest(*by_kind.values()) for item in row if item is not None]
+
+
+def seeds(target: Function, sightings: Sequence[Sighting], entries: Entries) -> list[Seed]:
+    """Those that run the most changed code come first, and among them the small."""
+    own = (sighting for sighting in sightings if sighting.place == target.place)
+    ranked = sorted(
+        (Seed(target, sighting, entry) for sighting in own for entry in entries.of(sighting.stack)),
+        key=lambda seed: (-len(seed.sighting.arcs), seed.entry.frame.size),
+    )
+    calls: dict[Hashable, Seed] = {}
+    for seed in ranked:
+        calls.setdefault((seed.sighting.test, seed.sighting.phase, seed.entry.frame[:2]), seed)
+    varied = spread(calls.values(), lambda seed: seed.sighting.test)
+    varied = spread(varied, lambda seed: (seed.entry.function, seed.entry.frame.sorts))
+    varied = spread(varied, lambda seed: seed.sighting.arcs)
+    fallbacks = [seed for seed in varied if seed.entry.is_fallback]
+    return [*[seed for seed in varied if not seed.entry.is_fallback][:CALLS], *fallbacks[:_FALLBACK_CALLS]]

@@ -1,0 +1,1 @@
+"""Stops tests at calls of changed code, and runs its old and new form there, in a guarded fork."""

@@ -1,0 +1,110 @@
+"""Follows each test's calls: to list those that run changed code, or to stop at the chosen ones."""
+
+from __future__ import annotations
+
+import sys
+from collections import Counter
+from collections.abc import Generator
+from contextlib import contextmanager
+from functools import partial
+from types import FrameType
+from typing import Any
+
+import pytest
+
+from .. import journal
+from ..identity import identify
+from . import errands, guard, switch
+from .frames import Place, Trail, parameters, place_of
+
+_DESCRIBED_CALLS = 100  # for each changed function and test
+_CALLERS = 12
+_SIZED = (str, bytes, list, tuple, dict, set)
+
+
+class Replaying:
+    @pytest.hookimpl(hookwrapper=True, trylast=True)
+    def pytest_runtest_setup(self, item: pytest.Item) -> Generator[None]:
+        with _following(identify(item), "setup"):
+            yield
+
+    @pytest.hookimpl(hookwrapper=True, trylast=True)
+    def pytest_runtest_call(self, item: pytest.Item) -> Generator[None]:
+        with _following(identify(item), "call"):
+            yield
+
+
+@contextmanager
+def _following(test: str, phase: str) -> Generator[None]:
+    brief, earlier = journal.request["replay"], sys.gettrace()
+    follower = _Follower(brief, test, phase)
+    if "stops" not in brief or follower.stops:
+        sys.settrace(follower.enter)
+    try:
+        yield
+    finally:
+        sys.settrace(earlier)
+    for sighting in follower.sightings():
+        journal.emit("replayed", test, "sighting", sighting)
+
+
+class _Call(Trail):
+    def __init__(self, place: Place, number: int, changed: frozenset[int]) -> None:
+        super().__init__(changed)
+        self.place = place
+        self.number = number
+
+
+class _Follower:
+    def __init__(self, brief: dict[str, Any], test: str, phase: str) -> None:
+        self.stops: dict[tuple[Place, int], list[Any]] = dict(brief.get("stops", {}).get((test, phase), {}))
+        self._brief = brief
+        self._sighted = {} if "stops" in brief else brief["changed"]
+        self._test, self._phase = test, phase
+        self._counts: Counter[Place] = Counter()
+        self._seen: list[tuple[_Call, tuple[Any, ...]]] = []
+
+    def enter(self, frame: FrameType, event: str, argument: object) -> Any:
+        if frame.f_trace or (place := place_of(frame.f_code)) is None:
+            return frame.f_trace  # a generator that resumes has one already
+        self._counts[place] += 1
+        call = frame.f_trace = _Call(place, self._counts[place], self._sighted.get(place, frozenset()))
+        frame.f_trace_lines = place in self._sighted
+        if place in self._sighted:
+            self._seen.append((call, _callers(frame) if call.number <= _DESCRIBED_CALLS else ()))
+        for errand in self.stops.pop((place, call.number), ()):
+            live = switch.live_objects(self._brief["restorations"])
+            for kind, content in guard.run(partial(errands.run, frame, self._brief, errand, live)):
+                journal.emit("replayed", self._test, kind, {"errand": errand["number"], **content})
+        return call
+
+    def sightings(self) -> list[dict[str, Any]]:
+        distinct = dict.fromkeys((call.place, frozenset(call.arcs), callers) for call, callers in self._seen)
+        return [
+            {"phase": self._phase, "place": place, "arcs": arcs, "stack": stack}
+            for place, arcs, stack in distinct
+        ]
+
+
+def _callers(innermost: FrameType) -> tuple[Any, ...]:
+    """The project's calls that are under way, from this one outwards."""
+    found: list[Any] = []
+    frame: FrameType | None = innermost
+    while frame and len(found) < _CALLERS:
+        if isinstance(call := frame.f_trace, _Call):
+            values = [frame.f_locals.get(name) for name in parameters(frame.f_code)]
+            size = sum(len(value) for value in values if type(value) in _SIZED)  # pyright: ignore[reportArgumentType]
+            found.append((call.place, call.number, tuple(map(_sort_of, values)), size, _by_library(frame)))
+        frame = frame.f_back
+    return tuple(found)
+
+
+def _sort_of(value: object) -> str:
+    return type(value).__name__ + ("" if type(value) not in (*_SIZED, bool, int) or value else " (empty)")
+
+
+def _by_library(frame: FrameType) -> bool:
+    caller = frame.f_back
+    if caller is None or place_of(caller.f_code):
+        return False
+    return str(caller.f_globals.get("__name__")).partition(".")[0] not in sys.stdlib_module_names
