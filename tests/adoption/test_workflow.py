@@ -5,6 +5,7 @@ import pytest
 import yaml
 
 from verifier.adoption import workflow
+from verifier.adoption.nodes import compose, items, pairs
 from verifier.adoption.source import Source
 
 EXTRA = "[project.optional-dependencies]\ndocs = []\ntests = []\n"
@@ -41,6 +42,18 @@ def test_the_workflow_uses_the_action_and_is_found_again(project, url, uses):
     assert last_step == {"uses": uses, "with": {"working-directory": "api"}}
     project.write({".github/workflows/gate.yaml": text})
     assert workflow.path(project.root) == ".github/workflows/gate.yaml"
+
+
+def repeats_a_key(node):
+    if isinstance(node, yaml.MappingNode):
+        values = {key.value: value for key, value in pairs(node)}
+        return len(values) < len(node.value) or any(map(repeats_a_key, values.values()))
+    return any(map(repeats_a_key, items(node)))
+
+
+@pytest.mark.parametrize("url", SOURCES)
+def test_no_key_is_repeated_which_pyyaml_allows_and_github_refuses(tmp_path, url):
+    assert not repeats_a_key(compose(written(tmp_path, url)))
 
 
 @pytest.mark.skipif(not shutil.which("actionlint"), reason="needs actionlint")

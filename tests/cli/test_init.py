@@ -29,6 +29,17 @@ def test_everything_is_shown_and_written_once(project):
     assert project.git("status", "--short") == ""
 
 
+def test_every_entry_names_a_project_in_a_sub_folder(project):
+    project.commit({"api/pyproject.toml": ""})
+    project.cli(*EVERYTHING, "--repo", "api")
+    assert [path for path in untracked(project) if 'api"' in (project.root / path).read_text()] == [
+        ".github/workflows/verify-diff.yml",
+        ".mcp.json",
+        ".vscode/mcp.json",
+    ]
+    assert "args: [--repo, api]" in (project.root / ".pre-commit-config.yaml").read_text()
+
+
 def test_line_ends_and_a_byte_order_mark_are_kept(project):
     project.write({".pre-commit-config.yaml": b"\xef\xbb\xbfrepos: []\r\n"})
     project.cli("init", "--hook", *SOURCE)

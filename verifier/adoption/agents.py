@@ -20,7 +20,8 @@ CLIENTS = {
 }
 
 
-def with_server(text: str, *, client: Client) -> str:
+def with_server(text: str, *, client: Client, project: str) -> str:
     command, *arguments = program()
-    entry = {"type": "stdio", "command": command, "args": [*arguments, "mcp", "--root", client.folder]}
+    root = f"{client.folder}/{project}" if project else client.folder
+    entry = {"type": "stdio", "command": command, "args": [*arguments, "mcp", "--root", root]}
     return with_member(text, (client.table, "verify-diff"), entry)

@@ -23,7 +23,6 @@ on:
 
 permissions:
   actions: read # to tell whether a push came after the accepting label
-  actions: read # to tell whether a push came after the accepting label
   contents: read
   pull-requests: write # for the comment
 

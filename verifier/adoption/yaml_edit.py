@@ -23,15 +23,18 @@ def with_item(text: str, sequence: yaml.Node, item: Mapping[str, Any]) -> str:
     dash = _BEFORE_FIRST_KEY.match(text, text.rfind("\n", 0, existing[0].start_mark.index) + 1)
     if not dash:
         raise UnexpectedShape("a list item does not start on the line of its dash")
-    return _after_line(text, end, block(item, dash[1], dash[2]))
+    return _after_line(text, end, _block(item, dash[1], dash[2]))
 
 
-def block(item: Mapping[str, Any], margin: str = "  ", dash: str = "- ") -> str:
+def _block(item: Mapping[str, Any], margin: str = "  ", dash: str = "- ") -> str:
     """One list item. A list of tables inside it is indented the way it is."""
     lines: list[str] = []
     for key, value in item.items():
         if key == "hooks":
-            lines += [f"{key}:", *(line for hook in value for line in block(hook, margin, dash).splitlines())]
+            lines += [
+                f"{key}:",
+                *(line for hook in value for line in _block(hook, margin, dash).splitlines()),
+            ]
         else:
             flow = None if isinstance(value, list) else False  # None keeps a list of words on one line
             lines.append(yaml.safe_dump({key: value}, default_flow_style=flow, width=10_000).strip())
@@ -43,7 +46,7 @@ def _filled(text: str, empty: yaml.Node, item: Mapping[str, Any]) -> str:
     if empty.value and not empty.tag.endswith(":null"):
         raise UnexpectedShape("a list is expected")
     before = text[: empty.start_mark.index].rstrip(" ")
-    return _after_line(before + text[empty.end_mark.index :], len(before), block(item))
+    return _after_line(before + text[empty.end_mark.index :], len(before), _block(item))
 
 
 def _content_end(node: yaml.Node) -> int:

@@ -112,7 +112,7 @@ def _plan(picks: Picks, location: Location, source: Source | None) -> list[Edit]
         rewrite = partial(workflow.with_workflow, source=source, root=root, project=project)
         rewrites[workflow.path(root)].append(rewrite)
     for client in map(agents.CLIENTS.__getitem__, picks.clients):
-        rewrites[client.path].append(partial(agents.with_server, client=client))
+        rewrites[client.path].append(partial(agents.with_server, client=client, project=project))
     return [Edit.planned(root, path, steps) for path, steps in rewrites.items()]
 
 
