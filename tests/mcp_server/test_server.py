@@ -8,10 +8,9 @@ import anyio
 import pytest
 from mcp import Client, StdioServerParameters
 
-TILL = "def total(prices):\n    return sum(prices)\n"
-TEST = "from till import total\n\n\ndef test_total():\n    assert total([1, 2]) == 3\n"
-BREAKING = "--- a/till.py\n+++ b/till.py\n@@ -2 +2 @@\n-    return sum(prices)\n+    return max(prices)\n"
-UNTESTED = TILL + "\n\ndef change(paid, due):\n    return paid - due\n"
+from tests.till import BROKEN, FILES, HARMLESS, RENAMED, UNTESTED
+
+BREAKING = "--- a/till.py\n+++ b/till.py\n@@ -2 +2 @@\n-    return sum(prices)\n+    return prices[0]\n"
 STUCK = """\
 import os, time
 
@@ -32,7 +31,7 @@ def anyio_backend():
 
 @pytest.fixture
 def serve(project):
-    project.commit({"till.py": TILL, "test_till.py": TEST})
+    project.commit(FILES)
 
     @asynccontextmanager
     async def start(*flags, mode="auto"):
@@ -61,13 +60,31 @@ async def refusal(client, tool="verify_change", **arguments):
 async def test_each_form_of_change_gets_its_verdict_and_nothing_is_written(serve, project):
     async with serve() as client:
         unsafe = await call(client, patch=BREAKING)
-        unproven = await call(client, edits={"till.py": UNTESTED})
+        unproven = await call(client, edits=UNTESTED)
         assert not project.git("status", "--porcelain", "--ignored")
-        project.write({"till.py": "# Adds up a basket.\n" + TILL})
+        project.write(HARMLESS)
         safe = await call(client)
     assert [answer["verdict"] for answer in (unsafe, unproven, safe)] == ["UNSAFE", "UNPROVEN", "SAFE"]
     assert (safe["root"], safe["changed_files"]) == (str(project.root), 1)
     assert any((finding["path"], finding["line"]) == ("till.py", 6) for finding in unproven["findings"])
+
+
+async def test_a_public_rename_is_safe_only_as_a_refactoring(serve):
+    async with serve() as client:
+        plain = await call(client, edits=RENAMED)
+        claimed = await call(client, edits=RENAMED, refactor=True)
+        overview = await call(client, "verification_detail", run=claimed["run"])
+    assert (plain["verdict"], claimed["verdict"]) == ("UNPROVEN", "SAFE")
+    assert "`amount`" in overview["listing"]["public_names_changed"][0]
+
+
+async def test_each_argument_has_one_type_and_an_empty_one_is_absent(serve):
+    async with serve() as client:
+        for tool in (await client.list_tools()).tools:
+            assert all(isinstance(each["type"], str) for each in tool.input_schema["properties"].values())
+        for unset in ({"patch": "", "edits": {}, "root": ""}, {"patch": None, "edits": None, "root": None}):
+            answer = await call(client, **unset)
+            assert (answer["changed_files"], "no work was checked" in answer["next"]) == (0, True)
 
 
 @both_protocols
@@ -94,18 +111,16 @@ async def test_the_caller_cannot_choose_what_it_is_graded_by(serve, project):
         [tool] = [tool for tool in (await client.list_tools()).tools if tool.name == "verify_change"]
         assert set(tool.input_schema["properties"]) == {"patch", "edits", "refactor", "root"}
         assert "allowed roots" in await refusal(client, root="..")
-        assert "not both" in await refusal(client, patch=BREAKING, edits={})
+        assert "not both" in await refusal(client, patch=BREAKING, edits=HARMLESS)
         assert "No verdict" in await refusal(client, edits={"../till.py": ""})
-        project.write(
-            {"pyproject.toml": '[tool.verify-diff]\ntest-cmd = "true"\n', "till.py": "total = max\n"}
-        )
+        project.write({"pyproject.toml": '[tool.verify-diff]\ntest-cmd = "true"\n', **BROKEN})
         assert (await call(client, edits={"README.md": "Harmless.\n"}))["verdict"] == "UNSAFE"
 
 
 async def test_a_pinned_base_outlasts_a_commit(serve, project):
     pinned = project.git("rev-parse", "main")
     async with serve("--base", "main") as client:
-        project.commit({"till.py": "total = max\n"})
+        project.commit(BROKEN)
         answer = await call(client)
     assert (answer["verdict"], answer["base"]) == ("UNSAFE", pinned[:12])
 

@@ -21,6 +21,10 @@ _NEXT = {
     Verdict.UNSAFE: "Fix what fails, without weakening tests or settings, and verify again.",
     Verdict.UNPROVEN: "Follow each hint and verify again. Tell the user of what no test can close.",
 }
+_NOTHING_JUDGED = (
+    "Nothing in `root` differs from `base`, so no work was checked. If yours is in another worktree, pass"
+    " `root`. If it is committed, tell the user that it is not verified: that takes a server with --base."
+)
 
 
 class Brief(BaseModel):
@@ -75,18 +79,24 @@ def answer(report: Report, target: Target, run: int) -> Answer:
         if brief.severity is deciding:
             distinct.setdefault((brief.code, brief.path, brief.line, brief.hint), brief)
     shown = _within(_BRIEF_ROOM, distinct.values())
-    has_more = report.findings or any(proof.public for proof in report.proofs)
     return Answer(
         verdict=report.verdict,
         reason=_clipped(report.reason),
         findings=shown,
         more_findings=len(report.findings) - len(shown),
-        next=_NEXT[report.verdict] + (" verification_detail has more." if has_more else ""),
+        next=_next(report),
         root=printable(str(target.folder)),
         base=target.base and target.base[:12],
         changed_files=len(report.files),
         run=run,
     )
+
+
+def _next(report: Report) -> str:
+    if not report.files:
+        return _NOTHING_JUDGED
+    has_more = report.findings or any(proof.public for proof in report.proofs)
+    return _NEXT[report.verdict] + (" verification_detail has more." if has_more else "")
 
 
 def listing(report: Report, start: int) -> Listing:
