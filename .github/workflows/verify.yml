@@ -34,6 +34,7 @@ jobs:
           python-version: "3.12"
       - name: Let bubblewrap create user namespaces
         run: |
+          sudo apt-get update
           sudo apt-get install --yes bubblewrap
           sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
       - run: python -m venv .venv && .venv/bin/pip install --editable ".[dev]"

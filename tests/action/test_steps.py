@@ -6,13 +6,8 @@ import pytest
 
 from tests.action.github import TOKEN
 from tests.action.job import ACTION, check_out, open_pull_request, run_action
+from tests.till import BROKEN, FILES, HARMLESS, RENAMED, TILL, UNTESTED
 from verifier.action.install import interpreter_for
-
-TILL = "def total(prices):\n    return sum(prices)\n"
-TEST = "from till import total\n\n\ndef test_total():\n    assert total([1, 2]) == 3\n"
-HARMLESS = {"till.py": "# Adds up a basket.\n" + TILL}
-BROKEN = {"till.py": TILL.replace("sum", "max")}
-UNTESTED = {"till.py": TILL + "\n\ndef change(paid, due):\n    return paid - due\n"}
 
 
 @pytest.fixture
@@ -21,7 +16,7 @@ def act(project, github, tmp_path):
     temp = tmp_path / "runner"
     temp.mkdir()
     interpreter_for(str(ACTION), temp).parents[1].symlink_to(sys.prefix)
-    project.commit({"till.py": TILL, "test_till.py": TEST, "README.md": "A till.\n"})
+    project.commit(FILES)
 
     def run(event_name, payload, commit, **inputs):
         clone = check_out(project, commit, tmp_path / commit)
@@ -37,7 +32,7 @@ def act(project, github, tmp_path):
 def test_a_pull_request_keeps_one_comment_as_its_verdict_changes(act, project, github):
     failed = act("pull_request", *open_pull_request(project, BROKEN))
     assert (failed.status, failed.outputs["verdict"]) == (1, "UNSAFE"), failed.log
-    assert any(command.startswith("::error ") for command in failed.commands)
+    assert any(command.startswith("::error ") and "assert 1 == 3" in command for command in failed.commands)
     assert "UNSAFE" in github.comments[0]["body"]
 
     passed = act("pull_request", *open_pull_request(project, HARMLESS))
@@ -54,6 +49,7 @@ def test_a_fork_gets_the_verdict_on_its_own_lines_without_a_comment(act, project
     result = act("pull_request", payload, merge, fail_on="unproven", sarif=tmp_path / "out/found.sarif")
     assert (result.status, result.outputs["verdict"]) == (3, "UNPROVEN"), result.log
     assert any("file=till.py,line=6::" in command for command in result.commands)
+    assert "can accept the open findings with the label" in result.log
     assert "403" in result.summary and not github.comments
     [run] = json.loads((tmp_path / "out/found.sarif").read_text())["runs"]
     assert 9 in [found["locations"][0]["physicalLocation"]["region"]["startLine"] for found in run["results"]]
@@ -72,6 +68,12 @@ def test_a_label_lets_an_unproven_change_through_the_merge_queue(act, project, g
     result = act("merge_group", {"merge_group": group}, merge, fail_on="unproven")
     assert (result.status, result.outputs["verdict"]) == (0, "UNPROVEN"), result.log
     assert "`maintainer` accepted" in result.summary
+
+
+def test_a_public_rename_is_safe_as_a_refactoring_and_is_listed(act, project):
+    result = act("pull_request", *open_pull_request(project, RENAMED), refactor="true", fail_on="unproven")
+    assert (result.status, result.outputs["verdict"]) == (0, "SAFE"), result.log
+    assert "Public names changed" in result.summary
 
 
 def test_advisory_mode_passes_an_unsafe_push(act, project):

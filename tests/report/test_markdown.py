@@ -32,8 +32,8 @@ def test_a_finding_shows_its_place_source_reason_and_remedy():
     )
     assert "- **not-noticed** `lift/load.py:8 in fits()`: this statement runs" in shown
     assert "  +    8      if kilos > 630:" in shown
-    assert f"Next: {FINDING.hint}" in shown
-    assert shown.endswith("Checked: syntax, 2 of 2 tests (1.3 s). Not run: types.\n")
+    assert f"Do: {FINDING.hint}" in shown
+    assert shown.endswith("Checked: syntax, 2 of 2 tests (1.3 s). Stopped before checking: types.\n")
 
 
 def test_a_name_is_set_as_code_whole():

@@ -36,5 +36,5 @@ def test_a_result_points_at_its_rule():
 
 
 def test_a_message_holds_no_link_or_placeholder():
-    [result] = run_with(message="steps[0](1) gave {0}", why="", hint="")["results"]
+    [result] = run_with(message="steps[0](1) gave {0}", why="", label="", hint="")["results"]
     assert result["message"]["text"] == "steps[0] (1) gave {{0}}"

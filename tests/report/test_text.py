@@ -29,7 +29,7 @@ def test_the_whole_report():
         "  lift/door.py:3: `_shut` became `_close` everywhere",
         "",
         "Checked: syntax, 2 of 2 tests (1.3 s).",
-        "Not run: types.",
+        "Stopped before checking: types.",
         "More: verify-diff explain not-noticed",
     ]
 
@@ -72,6 +72,12 @@ def test_a_frequent_code_does_not_hide_a_rare_one():
     assert "why: Only once." in text
     assert "... and 167 more" in text
     assert len(text.splitlines()) < 100
+
+
+def test_beside_a_failure_an_open_finding_takes_one_line():
+    text = render(with_findings(replace(FINDING, code="test-failed", severity=Severity.FAILURE), FINDING))
+    assert text.count("  why: ") == 1
+    assert "Also open:\n  lift/load.py:8 in fits(): not-noticed: " in text
 
 
 def test_a_note_takes_one_line():

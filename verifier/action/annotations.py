@@ -4,6 +4,7 @@ from collections import Counter
 
 from verifier.action.runner import annotate
 from verifier.report.model import Finding, Report, Severity
+from verifier.report.phrases import annotation
 
 _LEVELS = {Severity.FAILURE: "error", Severity.OPEN: "warning", Severity.NOTE: "notice"}
 _SHOWN_A_LEVEL = 10  # GitHub drops a step's further ones; the summary has them all
@@ -14,9 +15,10 @@ def annotate_findings(report: Report) -> None:
     for finding in report.findings:
         seen[finding.severity] += 1
         if seen[finding.severity] <= _SHOWN_A_LEVEL:
-            message = "\n".join(filter(None, (finding.message, finding.why, finding.hint)))
             title = f"verify-diff: {finding.code}"
-            annotate(_LEVELS[finding.severity], message, title=title, **_position(finding, report))
+            annotate(
+                _LEVELS[finding.severity], annotation(finding), title=title, **_position(finding, report)
+            )
 
 
 def _position(finding: Finding, report: Report) -> dict[str, str | int]:

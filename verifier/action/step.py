@@ -12,7 +12,7 @@ from verifier.action.api import Api, ApiError
 from verifier.action.checkout import Checkout
 from verifier.action.comment import COMMENT_LIMIT, keep_comment
 from verifier.action.event import Event
-from verifier.action.label import Acceptance, acceptance
+from verifier.action.label import acceptance
 from verifier.action.quarantine import quarantined
 from verifier.action.ranges import range_of
 from verifier.action.renumber import renumbered
@@ -24,6 +24,7 @@ from verifier.options import Options
 from verifier.report import json, markdown, sarif, text
 from verifier.report.model import Report
 from verifier.report.policy import ExitStatus, FailOn, Policy
+from verifier.report.printable import printable
 
 _ROOM_FOR_REMARKS = 8000
 _LONGEST_ERROR = 4000
@@ -69,13 +70,8 @@ class Step:
         with runner.commands_stopped():
             report = quarantined(partial(_verify, change, self._inputs))
             shown = self._on_branch(report, change)
-            print(text.render(shown))
-        status = policy.exit_status(report)
-        remarks = [policy.remark(report)]
-        label = self._label(policy)
-        if status is ExitStatus.UNPROVEN:
-            status = ExitStatus.PASSED if label.granted else status
-            remarks.append(label.remark)
+            status, remarks = self._rule_on(report, policy)
+            print(text.render(shown) + printable("\n".join(remarks), keep="\n"))
         self._write_files(report)
         annotate_findings(shown)
         self._publish(shown, remarks)
@@ -86,10 +82,16 @@ class Step:
             return renumbered(report, self._checkout, change.head, pull_request["head"]["sha"])
         return report
 
-    def _label(self, policy: Policy) -> Acceptance:
-        """Asked whatever the verdict, so that a push takes an old label off."""
-        label = self._inputs.accept_label if policy.fail_on is FailOn.UNPROVEN else ""
-        return acceptance(self._api, self._event, label)
+    def _rule_on(self, report: Report, policy: Policy) -> tuple[ExitStatus, list[str]]:
+        """The step's status, and remarks on what was accepted."""
+        status, remarks = policy.exit_status(report), [policy.remark(report)]
+        if policy.fail_on is FailOn.UNPROVEN:
+            # Asked whatever the verdict, so that a push takes an old label off.
+            label = acceptance(self._api, self._event, self._inputs.accept_label)
+            if status is ExitStatus.UNPROVEN:
+                status = ExitStatus.PASSED if label.granted else status
+                remarks.append(label.remark)
+        return status, list(filter(None, remarks))
 
     def _write_files(self, report: Report) -> None:
         if self._inputs.sarif:
@@ -101,7 +103,7 @@ class Step:
         self._outputs = {"verdict": report.verdict, "report": str(path)}
 
     def _publish(self, report: Report, remarks: list[str]) -> None:
-        ending = "".join(f"\n{markdown.text(remark)}\n" for remark in remarks if remark)
+        ending = "".join(f"\n{markdown.text(remark)}\n" for remark in remarks)
         trouble = self._comment(markdown.render(report, COMMENT_LIMIT - _ROOM_FOR_REMARKS) + ending)
         self._summary = markdown.render(report, runner.SUMMARY_LIMIT - _ROOM_FOR_REMARKS) + ending + trouble
 

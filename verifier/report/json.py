@@ -11,10 +11,10 @@ SCHEMA = Path(__file__).with_name("schema.json")
 
 
 def render(report: Report) -> str:
-    return json.dumps(as_dict(report), indent=2) + "\n"
+    return json.dumps(_report(report), indent=2) + "\n"
 
 
-def as_dict(report: Report) -> dict[str, Any]:
+def _report(report: Report) -> dict[str, Any]:
     return {
         "report_version": REPORT_VERSION,
         "verdict": report.verdict,

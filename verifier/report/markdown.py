@@ -4,7 +4,7 @@ import re
 from itertools import groupby
 
 from verifier.report.model import Finding, Proof, Report, Severity
-from verifier.report.phrases import checked, place
+from verifier.report.phrases import checked, grounds, place
 from verifier.report.printable import printable
 
 _HEADINGS = {Severity.FAILURE: "Failures", Severity.OPEN: "Open", Severity.NOTE: "Notes"}
@@ -96,12 +96,11 @@ def _headline(finding: Finding) -> str:
 
 def _body(finding: Finding) -> str:
     excerpt = "\n".join(f"{'+' if s.changed else ' '} {s.number:>4}  {s.text}" for s in finding.source)
-    why = " ".join(filter(None, [finding.why, finding.label and f"({finding.label})"]))
     paragraphs = [
         excerpt and block(excerpt, "diff"),
-        why and f"Why: {text(why)}",
+        text(grounds(finding)),
         finding.detail and block(finding.detail),
-        finding.hint and f"Next: {text(finding.hint)}",
+        finding.hint and f"Do: {text(finding.hint)}",
         "Tests: " + ", ".join(map(code, finding.tests[:_TESTS_SHOWN])) if finding.tests else "",
     ]
     return "".join("\n  " + paragraph.replace("\n", "\n  ") + "\n" for paragraph in paragraphs if paragraph)

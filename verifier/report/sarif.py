@@ -7,6 +7,8 @@ from urllib.parse import quote
 
 from verifier.report.explanations import page, summary
 from verifier.report.model import Finding, Report, Severity
+from verifier.report.phrases import annotation
+from verifier.report.printable import printable
 
 _SCHEMA = "https://json.schemastore.org/sarif-2.1.0.json"
 _LEVELS = {Severity.FAILURE: "error", Severity.OPEN: "warning", Severity.NOTE: "note"}
@@ -47,16 +49,15 @@ def _result(finding: Finding, rule_index: int, fallback: str) -> dict[str, objec
     if finding.line and finding.columns:
         region |= {"startColumn": finding.columns[0] + 1, "endColumn": finding.columns[1] + 1}
     artifact = {"uri": quote(finding.path or fallback, errors="surrogateescape"), "uriBaseId": _ROOT}
-    message = "\n".join(filter(None, (finding.message, finding.why, finding.hint)))
     return {
         "ruleId": finding.code,
         "ruleIndex": rule_index,
         "level": _LEVELS[finding.severity],
-        "message": {"text": _literal(message)},
+        "message": {"text": _literal(annotation(finding))},
         "locations": [{"physicalLocation": {"artifactLocation": artifact, "region": region}}],
     }
 
 
 def _literal(message: str) -> str:
     """In a SARIF message, `[text](target)` is a link and `{0}` a placeholder."""
-    return message.replace("](", "] (").replace("{", "{{").replace("}", "}}")
+    return printable(message, keep="\n").replace("](", "] (").replace("{", "{{").replace("}", "}}")

@@ -56,12 +56,14 @@ class _Page:
     width: int | None
 
     def blocks(self, report: Report) -> Iterator[list[str]]:
-        gaps = [finding for finding in report.findings if finding.severity is not Severity.NOTE]
-        notes = [finding for finding in report.findings if finding.severity is Severity.NOTE]
+        failures, opened, notes = ([f for f in report.findings if f.severity is each] for each in Severity)
+        gaps = failures or opened
         full, rest = _choose_full(gaps)
         yield self._prose(f"{report.verdict}  ", report.reason, _VERDICT_STYLES[report.verdict])
         yield from (list(self._finding(finding)) for finding in full)
         yield self._list("Also:", [self._brief(finding) for finding in rest], _BRIEF_LINES)
+        if failures:  # apart, because without colour nothing else tells the two kinds
+            yield self._list("Also open:", [self._brief(finding) for finding in opened], _ASIDE_LINES)
         yield self._proofs(report.proofs)
         yield self._list("Notes:", [self._brief(note) for note in notes], _ASIDE_LINES)
         footer = [line for lead, words in checked(report) for line in self._prose(f"{lead}: ", words, _DIM)]
