@@ -86,8 +86,9 @@ def test_commit_all_in_a_linked_worktree(lift, tmp_path):
 
 
 def test_commit_all_that_only_deletes(lift):
+    lift.commit({"floors.txt": "", "test_lift.py": "def test_floors():\n    open('floors.txt').close()\n"})
     install_with_pre_commit(lift, "commit")
-    lift.write({"lift.py": None})
+    lift.write({"floors.txt": None})
     committed, shown = attempt(lift.root, "commit", "-am", "Delete")
     assert (committed, "UNSAFE  " in shown) == (False, True)
 

@@ -57,6 +57,11 @@ def test_a_patch_on_stdin(lift):
     assert (done.returncode, done.stdout.split()[0], done.stderr) == (1, "UNSAFE", "")
 
 
+def test_with_all_work_committed_it_says_how_to_judge_a_branch(lift):
+    done = lift.cli()
+    assert (done.returncode, done.stdout.split()[0], "--base" in done.stderr) == (0, "SAFE", True)
+
+
 def test_a_branch_that_is_not_checked_out(lift):
     lift.git("switch", "-qc", "topic")
     lift.commit({"lift.py": "def floors(\n"})

@@ -120,8 +120,8 @@ def test_without_a_working_bubblewrap_nothing_runs(project, tmp_path, monkeypatc
 def test_verdicts_are_reached_inside(project, home):
     test = "from till import total\n\n\ndef test_total():\n    assert total([1, 2]) == 3\n"
     project.commit(
-        {"till.py": "def total(prices):\n    return prices[0] + prices[1]\n", "test_till.py": test}
+        {"till.py": "def total(prices):\n    return -sum(-p for p in prices)\n", "test_till.py": test}
     )
-    for body, verdict in (("sum(prices)", Verdict.SAFE), ("max(prices)", Verdict.UNSAFE)):
+    for body, verdict in (("sum(prices)", Verdict.SAFE), ("prices[0]", Verdict.UNSAFE)):
         report = project.verify({"till.py": f"def total(prices):\n    return {body}\n"}, sandbox=True)
         assert report.verdict is verdict, report.findings

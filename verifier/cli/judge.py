@@ -8,7 +8,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from verifier.change.kinds import Change
+from verifier.change.kinds import Change, Staged, Uncommitted
 from verifier.cli.edge import show, writing
 from verifier.cli.terminal import live_progress, wants_colour, width
 from verifier.engine import verify
@@ -18,6 +18,10 @@ from verifier.report.model import Report
 from verifier.report.policy import Policy
 
 _FILE_FORMATS = ("html", "markdown", "sarif")  # each is an option, and a module of `verifier.report`
+_NOTHING_PENDING = {
+    Uncommitted: "All work is committed. To judge a branch, name its base: `verify-diff --base main`.",
+    Staged: "Nothing is staged. `verify-diff` judges unstaged work, and `verify-diff --base main` a branch.",
+}
 
 
 @dataclass(frozen=True)
@@ -42,6 +46,8 @@ class Request:
         with live_progress(enabled=not self.as_json and "PRE_COMMIT" not in os.environ) as on_progress:
             report = verify(change, replace(self.options, on_progress=on_progress))
         show(json.render(report) if self.as_json else self._text(report))
+        if not report.files and isinstance(change, Uncommitted | Staged) and not self.as_json:
+            show(_NOTHING_PENDING[type(change)], err=True)
         self._write_files(report)
         return self.policy.exit_status(report)
 
