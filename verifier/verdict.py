@@ -19,14 +19,20 @@ def decide(stages: Sequence[StageResult]) -> Verdict:
     return Verdict.SAFE if is_earned else Verdict.UNPROVEN
 
 
+def _first_of(findings: Sequence[Finding]) -> str:
+    first, *others = findings
+    place = f"{first.path}:{first.line}" if first.line and first.path not in first.message else ""
+    more = f"and {count(len(others), 'more finding')}" if others else ""
+    aside = ", ".join(filter(None, (place, more)))
+    return first.message.rstrip(".") + (f" ({aside})" if aside else "")
+
+
 def reason(
     verdict: Verdict, findings: Sequence[Finding], tests: TestCounts, changed_files: int, has_evidence: bool
 ) -> str:
     deciding = Severity.FAILURE if verdict is Verdict.UNSAFE else Severity.OPEN
     found = [finding for finding in findings if finding.severity is deciding]
-    more = f" (and {len(found) - 1} more)" if len(found) > 1 else ""
-    place = f" at {found[0].path}:{found[0].line}" if found and found[0].line else ""
-    first = f"{found[0].message.rstrip('.')}{place}{more}" if found else "the verification did not finish"
+    first = _first_of(found) if found else "the verification did not finish"
     if verdict is Verdict.UNSAFE:
         return f"The change breaks something: {first}."
     passing = (

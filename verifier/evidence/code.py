@@ -64,7 +64,7 @@ def _finding(context: Context, obligation: Obligation, gap: Gap | None) -> Findi
     if gap and isinstance(gap.demand, Executed):
         why = f"{unmet.message.capitalize()}."
     elif gap and unmet.label:
-        why = f"With it {unmet.label}. {unmet.why}"
+        why = f"It was {unmet.label}. {unmet.why}"
     if gap and all(way.on_base for way in obligation.ways):
         why = f"On the base, line {_subject(gap).line}: {why[0].lower()}{why[1:]}"
         hint = f"{hint} Land that test first, in a change of its own, so that it pins the old code."

@@ -123,7 +123,7 @@ class Removals:
         else:
             edit = old_place(step, self._matching, scope, (*self._feeders(step), step.node))
         if edit and (scope.node.body or not is_definition(scope.node)):
-            probe = Probe(step.part, (edit,), "put back", "and checks that it is gone", restores=True)
+            probe = Probe(step.part, (edit,), "put back", "and fails with this code put back", restores=True)
             yield Way((Noticed((probe,), scope.mark(Watch.ENTER) if is_function(scope.node) else None),))
 
     def _feeders(self, step: Step) -> list[ast.AST]:
