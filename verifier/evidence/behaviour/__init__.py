@@ -59,7 +59,7 @@ def _differences(context: Context, changes: Changes, found: Sequence[Difference]
             function=target.name,
             message=f"old and new differ for `{example.call}`"
             + ("" if refactor else ", and no test pins that"),
-            why=example.sentence,
+            why=example.sentence + example.origin,
             detail=example.test(
                 "old" if refactor or difference.told["new"]["ending"] == "endless" else "new"
             ),

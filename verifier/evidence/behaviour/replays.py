@@ -64,13 +64,13 @@ class Replays:
 
     def search(self, seeds: Sequence[Seed]) -> Searched:
         literals = cache(partial(hints.literals, self._changes))
-        targets = [seed.target for seed in seeds]
+        targets = [seed.target for seed in seeds if seed.entry.varied]
         work = min(WORK, TOTAL_WORK // max(len(set(targets)), 1))
         errands = [
             {
                 "varied": seed.entry.varied,
                 "literals": literals(seed.target),
-                "work": work // targets.count(seed.target),
+                "work": work // (targets.count(seed.target) or 1),
             }
             for seed in seeds
         ]

@@ -1,7 +1,9 @@
 """Chooses a few tests that call changed code in different ways, and then a few of their calls."""
 
+import re
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cache, partial
 from itertools import zip_longest
 from typing import TypeVar
 
@@ -18,7 +20,8 @@ T = TypeVar("T")
 
 TESTS = 16  # for each function, and as many again of those that the change adds or edits
 CALLS = 8  # for each function
-_FALLBACK_CALLS = 3
+_FALLBACK_CALLS = 2
+_FILES = 3
 
 
 @dataclass(frozen=True)
@@ -27,6 +30,7 @@ class Sighting:
 
     test: str
     phase: str
+    is_heavy: bool  # the test makes too many calls to follow them all
     place: Place
     arcs: frozenset[Arc]
     stack: tuple[Frame, ...]
@@ -55,7 +59,7 @@ class Callers:
                     self._edited.add(function.place[:2])
 
     def is_edited(self, test: str) -> bool:
-        return (test.partition("::")[0], test.partition("[")[0].rpartition("::")[2]) in self._edited
+        return (_file(test), test.partition("[")[0].rpartition("::")[2]) in self._edited
 
     def every(self, function: Function) -> list[str]:
         reach = self._reach.get(function.new.mark(Watch.ENTER))
@@ -68,8 +72,22 @@ class Callers:
         ]
         tests = spread(self.every(function), lambda test: test.partition("[")[0])
         ways = {test: tuple(test in reach.tests for reach in inside) for test in tests}
-        tests = spread(sorted(tests, key=lambda test: -sum(ways[test])), ways.__getitem__)
-        return [*list(filter(self.is_edited, tests))[:TESTS], *tests[:TESTS]]
+        tests.sort(key=lambda test: (-sum(ways[test]), -_affinity(function, test)))
+        tests = spread(tests, ways.__getitem__)
+        # Collecting a file costs more than running a test, so few files are taken unless the ways need more.
+        files = set(map(_file, tests[: max(len(set(ways.values())), _FILES)]))
+        nearby = [test for test in tests if _file(test) in files]
+        return [*list(filter(self.is_edited, tests))[:TESTS], *nearby[:TESTS]]
+
+
+def _file(test: str) -> str:
+    return test.partition("::")[0]
+
+
+def _affinity(function: Function, test: str) -> int:
+    """How many words of the function's name are in the test's."""
+    words = re.findall(r"[A-Z]?[a-z]{3,}", function.name)
+    return sum(word.lower() in test.lower() for word in words)
 
 
 def spread(items: Iterable[T], kind: Callable[[T], Hashable]) -> list[T]:
@@ -82,10 +100,12 @@ def spread(items: Iterable[T], kind: Callable[[T], Hashable]) -> list[T]:
 
 def seeds(target: Function, sightings: Sequence[Sighting], entries: Entries) -> list[Seed]:
     """Those that run the most changed code come first, and among them the small."""
-    own = (sighting for sighting in sightings if sighting.place == target.place)
+    own = [sighting for sighting in sightings if sighting.place == target.place]
+    own = [sighting for sighting in own if not sighting.is_heavy] or own
+    affinity = cache(partial(_affinity, target))
     ranked = sorted(
         (Seed(target, sighting, entry) for sighting in own for entry in entries.of(sighting.stack)),
-        key=lambda seed: (-len(seed.sighting.arcs), seed.entry.frame.size),
+        key=lambda seed: (-len(seed.sighting.arcs), -affinity(seed.sighting.test), seed.entry.frame.size),
     )
     calls: dict[Hashable, Seed] = {}
     for seed in ranked:

@@ -6,11 +6,14 @@ from collections.abc import Generator, Iterator, Mapping
 from typing import Any
 
 from verifier.evidence.behaviour.replays import Difference
+from verifier.obligations.definitions import default_nodes
 from verifier.obligations.shapes import last_name
 from verifier.suite.inside.replay.runs import PRINTED
 
 _LONGEST_CALL = 160
 _LONGEST_VALUE = 80
+
+Argument = tuple[str, str, bool]  # its name, its text, and whether it has to be passed by name
 
 
 class Example:
@@ -20,7 +23,7 @@ class Example:
         self._function = difference.seed.entry.function
         self._node = self._function.new.node
         self._decorators = set(map(last_name, self._node.decorator_list))
-        self._arguments: list[tuple[str, str, bool]] = self._told["arguments"]
+        self._arguments = list(self._without_defaults(self._told["arguments"]))
         owner = self._function.new.parent
         is_method = (
             owner is not None
@@ -28,6 +31,27 @@ class Example:
             and "staticmethod" not in self._decorators
         )
         self._receiver = self._arguments[0][0] if is_method and self._arguments else None
+
+    def _without_defaults(self, arguments: list[Argument]) -> Iterator[Argument]:
+        spec, is_after_gap = self._node.args, False
+        defaults = {name: ast.unparse(node) for name, node in default_nodes(spec).items()}
+        for name in {*self._function.changed_defaults()[0], self._told["where"]}:
+            defaults.pop(name, None)
+        for name, text, by_name in arguments:
+            if defaults.get(name) == text and not (spec.vararg or spec.posonlyargs):
+                is_after_gap = True
+            else:
+                yield name, text, by_name or is_after_gap
+
+    @property
+    def origin(self) -> str:
+        """Where the input comes from, if its text does not say it all."""
+        varied = ", ".join(f"`{part}`" for part in self._told["varied"])
+        return (
+            f" The input is the test's own, with {varied} varied."
+            if varied and not self._told["is_exact"]
+            else ""
+        )
 
     @property
     def call(self) -> str:

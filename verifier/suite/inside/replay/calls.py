@@ -11,7 +11,7 @@ from typing import Any
 
 from .edits import Stream
 from .frames import parameters
-from .heap import class_of, is_a
+from .objects import class_of, is_a
 
 _LONGEST_STREAM = 1000
 _MOST_YIELDS = 100

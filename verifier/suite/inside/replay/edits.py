@@ -14,7 +14,7 @@ from functools import cache
 from types import SimpleNamespace
 from typing import Any, NamedTuple
 
-from .heap import ATOMS, Route, attributes, class_of, is_a, is_own
+from .objects import ATOMS, Route, attributes, class_of, is_a, is_own
 
 _DEEPEST = 4
 _MOST_SPOTS = 80

@@ -13,7 +13,8 @@ from typing import Any
 from .calls import Call, NotComparable
 from .edits import Edit, edited
 from .guard import Denied, Message
-from .heap import Heap
+from .heap import Heap, undo
+from .objects import spell
 from .portraits import Painter, Portrait, mismatches
 from .runs import ENDLESS, RETURNED, Outcome, Runner, differences
 from .search import Search
@@ -87,7 +88,7 @@ class _Visit:
         try:
             return edited(self._call.arguments, edits)
         finally:
-            Heap.undo(heap.alterations())  # a constructor may adopt what it is given
+            undo(heap.alterations())  # a constructor may adopt what it is given
 
     def _describe(self, found: Contrast) -> dict[str, Any]:
         assert found.mismatch
@@ -100,7 +101,7 @@ class _Visit:
             else {}
         )
         arguments = speller.arguments(self._call.code, values | blank)
-        Heap.undo(heap.alterations())
+        undo(heap.alterations())
         is_rebuilt = any(type(step) is str for edit in found.edits for step in edit.route[1:])
         return {
             "module": self._call.globals.get("__name__", ""),
@@ -109,6 +110,7 @@ class _Visit:
             "is_exact": speller.exact,
             "is_generator": bool(self._call.code.co_flags & (CO_GENERATOR | CO_ASYNC_GENERATOR)),
             "is_certain": found.new.ending != ENDLESS and (speller.exact or not is_rebuilt),
+            "varied": list(dict.fromkeys(spell(edit.route) for edit in found.edits)),
             "path": found.new.path,
             "where": found.mismatch.where,
             "old": _side(found.old, found.mismatch.old),

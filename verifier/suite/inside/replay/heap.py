@@ -5,96 +5,34 @@ Copies would lose identity, which sentinels and parent links rely on, and most r
 
 from __future__ import annotations
 
+import gc
 import io
-import sys
 from collections import deque
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from functools import cache
+from itertools import chain
 from operator import is_
 from random import Random
-from types import FunctionType, MemberDescriptorType, ModuleType
+from types import FunctionType, ModuleType
 from typing import Any, NamedTuple
 
-from .frames import tree_file
+from .objects import (
+    ABSENT,
+    ATOMS,
+    Route,
+    assign,
+    attributes,
+    class_of,
+    is_a,
+    is_incidental,
+    is_own,
+    namespace,
+)
 
-# A root's name, then attributes as ".name" and keys or indexes in a tuple of one.
-Route = tuple[Any, ...]
-
-ABSENT: Any = object()
-ATOMS = frozenset({type(None), bool, int, float, complex, str, bytes})
 _MOST_OBJECTS = 3000
+_BLOCK = 32  # objects that are checked together
 _LISTS = (list, deque, bytearray)
-
-
-def is_a(value: object, kinds: type | tuple[type, ...]) -> bool:
-    """Unlike `isinstance`, it runs none of the object's code and is not misled by proxies."""
-    return issubclass(type(value), kinds)
-
-
-def class_of(value: object) -> Any:
-    return type(value)
-
-
-@cache
-def is_own(kind: type) -> bool:
-    """Whether the project or its tests define the class."""
-    file = getattr(sys.modules.get(kind.__module__), "__file__", None)
-    return bool(file and tree_file(file))
-
-
-@cache
-def _slots(kind: type) -> dict[str, Any]:
-    slotted = (vars(base) for base in kind.__mro__ if "__slots__" in vars(base))
-    return {name: m for members in slotted for name, m in members.items() if type(m) is MemberDescriptorType}
-
-
-def _own_dict(value: object) -> Any:
-    try:
-        return object.__getattribute__(value, "__dict__")
-    except AttributeError:
-        return {}
-
-
-def attributes(value: Any) -> dict[str, Any]:
-    found = dict(vars(value) if is_a(value, type) else _own_dict(value))
-    for name, slot in _slots(class_of(value)).items():
-        with suppress(AttributeError):
-            found[name] = slot.__get__(value)
-    return found
-
-
-def assign(holder: Any, name: str, value: object) -> None:
-    """Past any `__setattr__` of the holder's own."""
-    if is_a(holder, (type, FunctionType)) or name in _slots(class_of(holder)):
-        plain: Any = type if is_a(holder, type) else object
-        with suppress(AttributeError):
-            plain.__delattr__(holder, name) if value is ABSENT else plain.__setattr__(holder, name, value)
-    elif value is ABSENT:
-        _own_dict(holder).pop(name, None)
-    else:
-        _own_dict(holder)[name] = value
-
-
-def spell(route: Route) -> str:
-    return "".join(step if isinstance(step, str) else f"[{step[0]!r}]" for step in route)
-
-
-def follow(roots: Mapping[str, Any], route: Route) -> Any:
-    value: Any = roots.get(route[0], ABSENT)
-    for step in route[1:]:
-        if step == ".__class__":
-            value = class_of(value)
-        else:
-            value = attributes(value).get(step[1:], ABSENT) if type(step) is str else _item(value, step[0])
-    return value
-
-
-def _item(holder: Any, key: Any) -> Any:
-    if is_a(holder, dict):
-        return holder.get(key, ABSENT)
-    is_there = is_a(holder, (list, tuple, deque)) and type(key) is int and key < len(holder)
-    return holder[key] if is_there else ABSENT
+_UNTRACED = (io.IOBase, Random, bytearray)  # their contents are not objects
 
 
 def _contents(value: Any) -> list[Any] | None:
@@ -130,82 +68,81 @@ class _Record(NamedTuple):
     contents: list[Any] | None
     attributes: dict[str, Any]
 
-    def has_other_contents(self) -> bool:
-        if self.contents is None:
-            return False
-        now = _contents(self.value) or []
-        if is_a(self.value, (io.IOBase, Random)):
-            return now != self.contents
-        return len(now) != len(self.contents) or not all(map(is_, now, self.contents))
-
-    def altered_attributes(self) -> list[str]:
-        if type(self.value) in (list, dict, set):
-            return []
+    def alterations(self) -> Iterator[Alteration]:
+        if self.contents is not None:
+            now = _contents(self.value) or []
+            if not (now == self.contents if is_a(self.value, _UNTRACED) else _identical(now, self.contents)):
+                yield self, None
         now, then = attributes(self.value), self.attributes
-        if now.keys() == then.keys() and all(map(is_, now.values(), then.values())):
-            return []
-        return [name for name in then | now if now.get(name, ABSENT) is not then.get(name, ABSENT)]
+        for name in then | now:
+            if now.get(name, ABSENT) is not then.get(name, ABSENT):
+                yield self, name
+
+
+Alteration = tuple[_Record, "str | None"]  # with the attribute that differs, or None if the contents do
+
+
+def _identical(first: list[Any], second: list[Any]) -> bool:
+    return len(first) == len(second) and all(map(is_, first, second))
+
+
+class _Block:
+    """Tells at the speed of C that none of its objects was altered, which is the usual case."""
+
+    def __init__(self, records: list[_Record]) -> None:
+        self.records = records
+        self._values = [record.value for record in records]
+        namespaces = list(map(namespace, self._values))
+        self._views = [*namespaces, *(each.values() for each in namespaces)]
+        self._views += [value for value in self._values if is_a(value, (dict, list, deque, set))]
+        self._is_traced = not any(is_a(value, _UNTRACED) for value in self._values)
+        self._references, self._sizes = self._look()
+
+    def _look(self) -> tuple[list[Any], list[int]]:
+        return [*gc.get_referents(*self._values), *chain(*self._views)], list(map(len, self._views))
+
+    def is_untouched(self) -> bool:
+        references, sizes = self._look()
+        return self._is_traced and sizes == self._sizes and _identical(references, self._references)
 
 
 class Heap:
     def __init__(self, roots: Mapping[str, Any]) -> None:
         self.known: dict[int, Any] = {}
-        self._records: list[_Record] = []
+        self.checks = 0  # objects that had to be looked at one by one
+        records: list[_Record] = []
         waiting: deque[tuple[Route, Any]] = deque(((name,), value) for name, value in roots.items())
         while waiting and len(self.known) < _MOST_OBJECTS:
             route, value = waiting.popleft()
             if id(value) not in self.known and (len(route) == 1 or _holds_state(value)):
                 self.known[id(value)] = value
                 record = _Record(value, route, _contents(value), attributes(value))
-                self._records += [] if type(value) in (*ATOMS, tuple) else [record]
+                records += [] if type(value) in (*ATOMS, tuple) else [record]
                 waiting += _children(record)
+        self._blocks = [_Block(records[start : start + _BLOCK]) for start in range(0, len(records), _BLOCK)]
 
-    def __len__(self) -> int:
-        return len(self._records)
-
-    def alterations(self) -> list[tuple[_Record, str | None]]:
-        """Each with the attribute that differs, or None where the contents do."""
-        found: list[tuple[_Record, str | None]] = []
-        for record in self._records:
-            if record.has_other_contents():
-                found.append((record, None))
-            for name in record.altered_attributes():
-                found.append((record, name))
-        return found
-
-    @staticmethod
-    def routes(alterations: list[tuple[_Record, str | None]]) -> list[Route]:
-        routes = (
-            (*record.route, f".{name}") if name else record.route
-            for record, name in alterations
-            if not (name and is_incidental(record.value, name))
-        )
-        return [route for route in routes if None not in route]
-
-    @staticmethod
-    def undo(alterations: list[tuple[_Record, str | None]]) -> None:
-        for record, name in alterations:
-            if name:
-                assign(record.value, name, record.attributes.get(name, ABSENT))
-            else:
-                with suppress(ValueError):  # a buffer that was closed
-                    _refill(record.value, record.contents or [])
+    def alterations(self) -> list[Alteration]:
+        touched = [record for block in self._blocks if not block.is_untouched() for record in block.records]
+        self.checks += len(touched)
+        return [alteration for record in touched for alteration in record.alterations()]
 
 
-def is_incidental(holder: Any, name: str) -> bool:
-    """Python's own bookkeeping, a cached property, or a private part of a library's object."""
-    kind = class_of(holder)
-    if name.startswith("_") and (
-        name.startswith("__") or not (is_a(holder, (type, ModuleType)) or is_own(kind))
-    ):
-        return True
-    return name in _cached_properties(kind)
+def routes(alterations: list[Alteration]) -> list[Route]:
+    found = (
+        (*record.route, f".{name}") if name else record.route
+        for record, name in alterations
+        if not (name and is_incidental(record.value, name))
+    )
+    return [route for route in found if None not in route]
 
 
-@cache
-def _cached_properties(kind: type) -> set[str]:
-    members = (member for base in kind.__mro__ for member in vars(base).items())
-    return {name for name, member in members if "cached" in class_of(member).__name__.lower()}
+def undo(alterations: list[Alteration]) -> None:
+    for record, name in alterations:
+        if name:
+            assign(record.value, name, record.attributes.get(name, ABSENT))
+        else:
+            with suppress(ValueError):  # a buffer that was closed
+                _refill(record.value, record.contents or [])
 
 
 def _holds_state(value: Any) -> bool:

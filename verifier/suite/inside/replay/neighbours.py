@@ -12,7 +12,7 @@ from itertools import chain, islice, zip_longest
 from typing import Any
 
 from .edits import Stream
-from .heap import class_of, is_a
+from .objects import class_of, is_a
 
 Action = tuple[str, Any]  # see `Edit`
 

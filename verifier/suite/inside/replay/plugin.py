@@ -18,6 +18,7 @@ from . import errands, guard, switch
 from .frames import Place, Trail, parameters, place_of
 
 _DESCRIBED_CALLS = 100  # for each changed function and test
+_FOLLOWED_CALLS = 40_000  # in one test; the rest of it runs at full speed
 _CALLERS = 12
 _SIZED = (str, bytes, list, tuple, dict, set)
 
@@ -51,8 +52,14 @@ def _following(test: str, phase: str) -> Generator[None]:
 class _Call(Trail):
     def __init__(self, place: Place, number: int, changed: frozenset[int]) -> None:
         super().__init__(changed)
-        self.place = place
-        self.number = number
+        self.place, self.number = place, number
+        self.summary: tuple[Any, ...] = ()
+
+    def describe(self, frame: FrameType) -> None:
+        if not self.summary:
+            values: list[Any] = [frame.f_locals.get(name) for name in parameters(frame.f_code)]
+            size = sum(len(value) for value in values if type(value) in _SIZED)
+            self.summary = self.place, self.number, tuple(map(_sort_of, values)), size, _by_library(frame)
 
 
 class _Follower:
@@ -62,41 +69,45 @@ class _Follower:
         self._sighted = {} if "stops" in brief else brief["changed"]
         self._test, self._phase = test, phase
         self._counts: Counter[Place] = Counter()
-        self._seen: list[tuple[_Call, tuple[Any, ...]]] = []
+        self._total = 0
+        self._seen: list[tuple[_Call, list[_Call]]] = []
 
     def enter(self, frame: FrameType, event: str, argument: object) -> Any:
         if frame.f_trace or (place := place_of(frame.f_code)) is None:
             return frame.f_trace  # a generator that resumes has one already
+        self._total += 1
         self._counts[place] += 1
         call = frame.f_trace = _Call(place, self._counts[place], self._sighted.get(place, frozenset()))
         frame.f_trace_lines = place in self._sighted
         if place in self._sighted:
-            self._seen.append((call, _callers(frame) if call.number <= _DESCRIBED_CALLS else ()))
+            self._seen.append((call, _stack(frame) if call.number <= _DESCRIBED_CALLS else []))
         for errand in self.stops.pop((place, call.number), ()):
             live = switch.live_objects(self._brief["restorations"])
             for kind, content in guard.run(partial(errands.run, frame, self._brief, errand, live)):
                 journal.emit("replayed", self._test, kind, {"errand": errand["number"], **content})
+        if self._total == _FOLLOWED_CALLS or not (self._sighted or self.stops):
+            sys.settrace(None)
         return call
 
     def sightings(self) -> list[dict[str, Any]]:
-        distinct = dict.fromkeys((call.place, frozenset(call.arcs), callers) for call, callers in self._seen)
-        return [
-            {"phase": self._phase, "place": place, "arcs": arcs, "stack": stack}
-            for place, arcs, stack in distinct
-        ]
+        distinct = dict.fromkeys(
+            (call.place, frozenset(call.arcs), tuple(each.summary for each in stack))
+            for call, stack in self._seen
+        )
+        common = {"phase": self._phase, "is_heavy": self._total >= _FOLLOWED_CALLS}
+        return [{**common, "place": place, "arcs": arcs, "stack": stack} for place, arcs, stack in distinct]
 
 
-def _callers(innermost: FrameType) -> tuple[Any, ...]:
+def _stack(innermost: FrameType) -> list[_Call]:
     """The project's calls that are under way, from this one outwards."""
-    found: list[Any] = []
+    found: list[_Call] = []
     frame: FrameType | None = innermost
     while frame and len(found) < _CALLERS:
         if isinstance(call := frame.f_trace, _Call):
-            values = [frame.f_locals.get(name) for name in parameters(frame.f_code)]
-            size = sum(len(value) for value in values if type(value) in _SIZED)  # pyright: ignore[reportArgumentType]
-            found.append((call.place, call.number, tuple(map(_sort_of, values)), size, _by_library(frame)))
+            call.describe(frame)
+            found.append(call)
         frame = frame.f_back
-    return tuple(found)
+    return found
 
 
 def _sort_of(value: object) -> str:

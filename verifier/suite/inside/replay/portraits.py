@@ -11,12 +11,12 @@ from enum import Enum
 from numbers import Number
 from typing import Any, NamedTuple
 
-from .heap import ABSENT, ATOMS, attributes, class_of, is_a, is_incidental, is_own
+from .objects import ABSENT, ATOMS, attributes, class_of, is_a, is_incidental, is_own
 
 _MOST_PARTS = 600
 _DEEPEST = 8
 _TOLERANCE = 1e-9  # regrouping a sum of floats is not a change of behaviour
-_ACCIDENTAL = re.compile(r"(?<= at 0x)[0-9a-f]+|(?<=/pytest-)\d+")
+_ACCIDENTAL = re.compile(r"(?<= at 0x)[0-9a-fA-F]+|(?<=/pytest-)\d+")
 _SEQUENCES: tuple[type, ...] = (list, tuple, deque)
 _BRACKETS = {"list": "[{}]", "tuple": "({},)", "dict": "{{{}}}", "iterator": "[{}]"}
 

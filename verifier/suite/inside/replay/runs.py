@@ -5,7 +5,6 @@ from __future__ import annotations
 import dis
 import errno
 import io
-import random
 import re
 import sys
 from collections.abc import Collection, Iterator, Mapping
@@ -17,7 +16,8 @@ from . import guard
 from .calls import Call, NotComparable, Yielded, finished
 from .edits import Edit, edited
 from .frames import Arc, Place, Trail, place_of
-from .heap import Heap, Route, follow, spell
+from .heap import Heap, routes, undo
+from .objects import Route, follow, spell
 from .portraits import Mismatch, Painter, Portrait, mismatches
 
 RETURNED, RAISED, ENDLESS = "returned", "raised", "endless"
@@ -25,8 +25,9 @@ CRASHED = "crashed"  # with an exception that nobody wrote a `raise` for
 REFUSED = "refused"  # an assertion or a constructor says that the input is not allowed
 PRINTED = "what it prints"
 
-_RUN_OVERHEAD = 150  # in steps, as is the cost of checking each object
-_OBJECT_OVERHEAD = 3
+# In steps: to set a run up, and to look closely at one object afterwards.
+_RUN_OVERHEAD = 300
+_CHECK_OVERHEAD = 15
 
 
 class Outcome(NamedTuple):
@@ -37,6 +38,7 @@ class Outcome(NamedTuple):
     path: dict[Place, frozenset[Arc]]
     gaps: dict[str, float]  # how far each comparison was from its boundary
     steps: int
+    handed: set[int]  # the ids of what the changed functions were given
 
 
 class _OutOfSteps(BaseException):
@@ -47,6 +49,7 @@ class _Tracer:
     def __init__(self, changed: Mapping[Place, Any], comparisons: Mapping[Place, Any], limit: int) -> None:
         self.steps = 0
         self.gaps: dict[str, float] = {}
+        self.handed: set[int] = set()
         self._changed, self._comparisons, self._limit = changed, comparisons, limit
         self._arcs: dict[Place, set[Arc]] = {}
 
@@ -63,6 +66,7 @@ class _Tracer:
         trail, comparisons = Trail(self._changed.get(place, ())), self._comparisons.get(place, {})
         if place in self._changed:
             trail.arcs = self._arcs.setdefault(place, set())
+            self.handed.update(map(id, frame.f_locals.values()))
 
         def watch(frame: FrameType, event: str, argument: object) -> Any:
             self._count(frame, event, argument)
@@ -94,7 +98,7 @@ class Runner:
         changed: Mapping[Place, Any],
         comparisons: Mapping[Place, Mapping[int, list[str]]],
     ) -> None:
-        self.work = 0
+        self._steps = 0
         self._call, self._function, self._caches, self._changed = call, function, caches, changed
         self._comparisons = {
             place: {
@@ -106,6 +110,10 @@ class Runner:
         self._roots = {**call.arguments, **closure}
         self._roots |= {m.__name__: m for m in modules if m.__name__ not in self._roots}
         self._heap = Heap(self._roots)
+
+    @property
+    def work(self) -> int:
+        return self._steps + _CHECK_OVERHEAD * self._heap.checks
 
     def run(self, edits: tuple[Edit, ...], limit: int, watched: Collection[Route] = ()) -> Outcome:
         """The state has what was altered, and whatever is `watched`."""
@@ -119,12 +127,14 @@ class Runner:
         try:
             portrait = self._describe(ending, result)
             varied = {(edit.route[0],): arguments.get(edit.route[0]) for edit in edits}
-            values = {route: follow(self._roots, route) for route in (*Heap.routes(alterations), *watched)}
+            values = {route: follow(self._roots, route) for route in (*routes(alterations), *watched)}
             state = {route: self._paint(value) for route, value in (values | varied).items()}
         finally:
-            Heap.undo(alterations)
-            self.work += tracer.steps + _RUN_OVERHEAD + _OBJECT_OVERHEAD * len(self._heap)
-        return Outcome(ending, portrait, state, printed.getvalue(), tracer.path, tracer.gaps, tracer.steps)
+            undo(alterations)
+            self._steps += tracer.steps + _RUN_OVERHEAD + 2 * len(self._heap.known)
+        return Outcome(
+            ending, portrait, state, printed.getvalue(), tracer.path, tracer.gaps, tracer.steps, tracer.handed
+        )
 
     def _attempt(self, edits: tuple[Edit, ...], tracer: _Tracer) -> tuple[str, Any, dict[str, Any]]:
         arguments: dict[str, Any] | None = None
@@ -179,13 +189,6 @@ def _obstacle(error: BaseException | None) -> str | None:
     if isinstance(error, MemoryError):
         return "it needs too much memory"
     return str(error) if isinstance(error, NotComparable) else None
-
-
-def draws_lots(runner: Runner, limit: int) -> bool:
-    """A coin can fall the same way several times, so repeating the call would not be enough to tell."""
-    before = random.getstate()
-    runner.run((), limit)
-    return random.getstate() != before
 
 
 def differences(old: Outcome, new: Outcome, ignored: re.Pattern[str], is_made_up: bool) -> Iterator[Mismatch]:

@@ -11,7 +11,7 @@ from typing import Any
 from . import neighbours
 from .calls import NotComparable
 from .edits import Edit, spots
-from .heap import Route
+from .objects import Route
 from .sides import Contrast, Sides
 
 _MOST_RUNS = 400
@@ -29,7 +29,8 @@ class _Lead:
     def __init__(self, start: Contrast, route: Route, value: Any, literals: Sequence[Any]) -> None:
         self.start, self.route, self.value = start, route, value
         self.actions = neighbours.near(value, literals)
-        self.matters = False
+        # An id says little of what Python shares, or of what a constructor made for one run.
+        self.matters = not start.edits and type(value) is not bool and id(value) in start.new.handed
         self._solved: set[str] = set()
 
     def learn(self, action: neighbours.Action, found: Contrast) -> None:
@@ -109,7 +110,8 @@ class Search:
 
     def _open_leads(self, start: Contrast, cost: float) -> None:
         for route, value in self._spots(start.edits):
-            self._queue(_Lead(start, route, value, self._literals), cost + len(route))
+            lead = _Lead(start, route, value, self._literals)
+            self._queue(lead, cost + (0 if lead.matters else len(route)))
 
     def _queue(self, lead: _Lead, cost: float) -> None:
         heapq.heappush(self._leads, (cost, next(self._numbers), lead))

@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
+import random
 import re
 from collections.abc import Collection
 from typing import NamedTuple
 
 from .calls import NotComparable
 from .edits import Edit
-from .heap import Route
+from .objects import Route
 from .portraits import Mismatch
-from .runs import ENDLESS, REFUSED, Outcome, Runner, differences, draws_lots
+from .runs import ENDLESS, REFUSED, Outcome, Runner, differences
 from .switch import Switch
 
-MOST_STEPS = 300_000  # for the call as the test made it
+MOST_STEPS = 150_000  # for the call as the test made it
 _SPARE_STEPS = 10_000  # for a neighbour, on top of twenty times that call's
 _CLEARLY_FINITE = 50  # times fewer steps than the limit, for running out of them to be a difference
 _REPEATS = 3
@@ -31,19 +32,23 @@ class Sides:
         self.runs = 0
         self.limit = MOST_STEPS
         self._old, self._new, self._switch, self._ignored = old, new, switch, ignored
-        if draws_lots(new, self.limit):
-            raise NotComparable("it uses random numbers")
+        self._warm_up = 0
+        lots = random.getstate()
         self.observed = self.contrast(())
+        if random.getstate() != lots:  # a coin can fall the same way each time that we look
+            raise NotComparable("it uses random numbers")
         if ENDLESS in (self.observed.new.ending, self.observed.old.ending):
             raise NotComparable("it takes too many steps")
-        if self._differs(self.observed.new, new.run((), self.limit, self.observed.new.state)):
+        again = new.run((), self.limit, self.observed.new.state)
+        if self._differs(self.observed.new, again):
             raise NotComparable("it gives another result each time")
-        self.limit = _SPARE_STEPS + 20 * max(self.observed.old.steps, self.observed.new.steps)
-        old.work = new.work = 0  # first runs import and compile, which costs more on some days than others
+        # First runs import and compile, which costs more on some days than on others.
+        self.limit = _SPARE_STEPS + 20 * again.steps
+        self._warm_up = self.work
 
     @property
     def work(self) -> int:
-        return self._old.work + self._new.work
+        return self._old.work + self._new.work - self._warm_up
 
     def contrast(self, edits: tuple[Edit, ...]) -> Contrast:
         self.runs += 1

@@ -10,11 +10,12 @@ from typing import Any
 
 from .calls import split
 from .edits import Stream, fields
-from .heap import ATOMS, class_of, is_a, is_own
+from .objects import ATOMS, class_of, is_a, is_own
 from .portraits import Painter, steady
 
 _DEEPEST = 5
 _MOST_ITEMS = 50
+_LONGEST_GIST = 40
 _SELF_SPELLING = {"datetime": "import datetime", "decimal": "from decimal import Decimal"}
 _SELF_SPELLING |= {"fractions": "from fractions import Fraction", "uuid": "from uuid import UUID"}
 
@@ -49,11 +50,11 @@ class Speller:
             return f"{self._name(kind)}.{value.name}"
         if depth and kind in (list, Stream, tuple, set, frozenset, dict) and len(value) <= _MOST_ITEMS:
             return self._collection(value, depth - 1)
-        if depth and is_own(kind) and (given := _recipe(value)) is not None:
+        if depth and is_own(kind) and "<" not in kind.__qualname__ and (given := _recipe(value)) is not None:
             listed = ", ".join(f"{name}={self.spell(item, depth - 1)}" for name, item in given.items())
             return f"{self._name(kind)}({listed})"
         self.exact = False
-        return f"<{kind.__name__}>"
+        return f"<{kind.__name__}{_gist(value)}>"
 
     def _collection(self, value: Any, depth: int) -> str:
         kind = class_of(value)
@@ -64,13 +65,26 @@ class Speller:
         if kind is tuple:
             return f"({', '.join(items)}{',' * (len(items) == 1)})"
         listed = f"[{', '.join(items if is_a(value, list) else sorted(items))}]"
-        return listed if kind is list else f"{'iter' if kind is Stream else kind.__name__}({listed})"
+        if kind is set:
+            return f"{{{listed[1:-1]}}}" if items else "set()"
+        return listed if kind is list else f"{'iter' if kind is Stream else 'frozenset'}({listed})"
 
     def _name(self, kind: type) -> str:
-        self.exact &= "<" not in kind.__qualname__
+        if "<" in kind.__qualname__:
+            self.exact = False
+            return f"<class {kind.__name__}>"
         if kind.__module__ != "builtins":
             self.imports.add(f"from {kind.__module__} import {kind.__qualname__.partition('.')[0]}")
         return kind.__qualname__
+
+
+def _gist(value: object) -> str:
+    """The start of the object's text, where its class gives it one."""
+    try:
+        has_text = class_of(value).__str__ is not object.__str__
+        return f" {steady(str(value))[:_LONGEST_GIST]!r}" if has_text else ""
+    except BaseException:
+        return ""
 
 
 def _recipe(value: object) -> dict[str, Any] | None:

@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 from ..bench import inner_codes
 from ..trees import decode
 from .frames import Place, place_of, tree_file
-from .heap import ABSENT, assign
+from .objects import ABSENT, assign
 
 _CACHED: Any = type(functools.cache(len))
 
