@@ -60,6 +60,9 @@ STAYS_OPEN = {
         "import p.a\n",
         {"p/__init__.py": "", "p/a.py": "x = 1", "u.py": "import m, p\np.a.x"},
     ),
+    "the standard library calls it": (CLASS, " def flush(self): ...\n", {}, "_m.py"),
+    "a framework calls it": ("import django\n" + CLASS, " def process_view(self): ...\n", {}, "_m.py"),
+    "a framework reads it": ("import django\n", "app_name = 'shop'\n", {}, "_site/urls.py"),
 }
 
 PROVEN = {

@@ -9,6 +9,7 @@ from verifier.names.classes import Class, decorator_names, family, is_plain, mem
 from verifier.names.codebase import Codebase, base_of, has_word, head_of, module_word
 from verifier.names.effects import effects_of_import, effects_of_imports, is_inert
 from verifier.names.exports import provides
+from verifier.names.hooks import may_be_global_hook, may_be_member_hook
 from verifier.names.imports import Circumstances, Import, imports_in
 from verifier.names.loading import Loader
 from verifier.names.lookups import reaches_member, reaches_module
@@ -94,9 +95,13 @@ def _in_place(context: Context, path: str, node: ast.stmt) -> tuple[Codebase, as
     for codebase in (before, base_of(context)):
         source = codebase.source(path)
         for statement, _ in source.statements if source else ():
-            if (type(statement), statement.lineno) == (type(node), node.lineno):
+            if type(statement) is type(node) and _place(statement) == _place(node):
                 return codebase, statement
     return before, None
+
+
+def _place(statement: ast.stmt) -> tuple[int, int]:
+    return statement.lineno, statement.col_offset
 
 
 def _module_is_unwanted(before: Codebase, head: Codebase, path: str) -> bool:
@@ -182,7 +187,7 @@ def _has_no_effect(codebase: Codebase, path: str, node: ast.stmt) -> bool:
 
 
 def _global_is_dead(before: Codebase, head: Codebase, path: str, name: str) -> bool:
-    if is_run_by_name(path, name):
+    if is_run_by_name(path, name) or may_be_global_hook(before, Symbol(path, name)):
         return False
     if other_files_with(head, name, prose=True) or is_wanted(head, path, name):
         return False
@@ -204,7 +209,7 @@ def _member_is_dead(before: Codebase, head: Codebase, path: str, dotted: str) ->
     source = head.source(path)
     scopes = source.scopes.opened_by.values() if source else ()
     node = next((scope.node for scope in scopes if scope.qualified_name == owner), None)
-    if not isinstance(node, ast.ClassDef) or (name.startswith("_") and name.endswith("_")):
+    if not isinstance(node, ast.ClassDef) or may_be_member_hook(head, name):
         return False
     classes = family(head, Class(path, node))
     was_field = node.decorator_list and not _was_method(before, path, dotted)

@@ -1,12 +1,23 @@
 """The project's classes: who inherits from whom, and of which class an expression is."""
 
 import ast
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 from verifier.names.codebase import Codebase, remembered
 from verifier.names.locations import Module
-from verifier.names.meanings import Foreign, Symbol, definition, foreign_name, global_meaning, meaning, uses
+from verifier.names.meanings import (
+    Foreign,
+    Meaning,
+    Symbol,
+    definition,
+    foreign_name,
+    global_meaning,
+    is_stdlib,
+    meaning,
+    spellings,
+)
 from verifier.names.scopes import Function, parameters
 from verifier.names.source import Source
 
@@ -16,6 +27,7 @@ _PLAIN_DECORATORS = ("dataclasses.dataclass", "functools.total_ordering", "typin
 _LITERALS = (
     ast.Constant | ast.JoinedStr | ast.List | ast.Tuple | ast.Set | ast.Dict | ast.ListComp | ast.DictComp
 )
+_BUILDERS = ("open", "list", "dict", "set", "str", "sorted")
 _DEPTH = 4  # of variables followed in search of a type
 
 
@@ -30,12 +42,16 @@ def class_of(codebase: Codebase, path: str, node: ast.AST) -> Class | None:
     """The project's class that an expression names."""
     found = meaning(codebase, path, node.value if isinstance(node, ast.Subscript) else node)
     if isinstance(found, Symbol):
-        bound = definition(codebase, found)
-        return Class(found.path, bound) if isinstance(bound, ast.ClassDef) else None
+        return class_meant(codebase, found)
     if isinstance(node, ast.Name) and (source := codebase.source(path)):
         bindings = source.scopes.bindings(source.scopes.home(node), node.id)
         return Class(path, bindings[0]) if bindings and isinstance(bindings[0], ast.ClassDef) else None
     return None
+
+
+def class_meant(codebase: Codebase, found: Meaning | None) -> Class | None:
+    bound = definition(codebase, found)
+    return Class(found.path, bound) if isinstance(found, Symbol) and isinstance(bound, ast.ClassDef) else None
 
 
 def enclosing_class(source: Source, node: ast.AST) -> ast.ClassDef | None:
@@ -82,6 +98,10 @@ def decorator_names(codebase: Codebase, path: str, node: Function | ast.ClassDef
     return ["property" if ast.unparse(c) in accessors else foreign_name(codebase, path, c) for c in callees]
 
 
+def is_property(codebase: Codebase, path: str, node: Function) -> bool:
+    return any("property" in name for name in decorator_names(codebase, path, node))
+
+
 def members(codebase: Codebase, cls: Class, name: str) -> list[ast.AST]:
     """What binds the name in the body of this very class."""
     source = codebase.source(cls.path)
@@ -97,11 +117,15 @@ def receiver(
     if source is None or not depth:
         return None
     if isinstance(node, _LITERALS):
-        return Foreign("builtins")
+        # None only holds the place of something that is set later, perhaps from elsewhere.
+        return None if getattr(node, "value", "") is None else Foreign("builtins")
     if own := class_of(codebase, path, node) if not isinstance(node, ast.Subscript) else None:
         return own
     found = meaning(codebase, path, node)
-    if isinstance(found, Foreign | Module):
+    if isinstance(found, Foreign):
+        # A library's object may be a proxy or a holder for one of ours, as Flask's `g` is.
+        return found if is_stdlib(codebase, found) or found.dotted == found.top else None
+    if isinstance(found, Module):
         return found
     if isinstance(node, ast.Call):
         return _result(codebase, path, node, depth)
@@ -129,16 +153,8 @@ def _result(codebase: Codebase, path: str, call: ast.Call, depth: int) -> Class 
         return receiver(codebase, path, call.args[0], depth - 1)
     if isinstance(callee, Foreign):
         last = callee.dotted.rpartition(".")[2]
-        makes_its_own = last[:1].isupper() or last in (
-            "open",
-            "list",
-            "dict",
-            "set",
-            "str",
-            "sorted",
-            "parse_args",
-        )
-        return callee if makes_its_own and "Mock" not in last else None
+        makes_its_own = (last[:1].isupper() or last in _BUILDERS) and "Mock" not in last
+        return callee if makes_its_own and is_stdlib(codebase, callee) else None
     if isinstance(callee, Symbol) and isinstance(function := definition(codebase, callee), ast.FunctionDef):
         return function.returns and _annotated(codebase, callee.path, function.returns)
     if isinstance(call.func, ast.Name) and call.func.id == "cls":
@@ -178,18 +194,14 @@ def _annotated(codebase: Codebase, path: str, annotation: ast.expr) -> Class | F
         case ast.BinOp(left=inner, right=ast.Constant(value=None)):
             return _annotated(codebase, path, inner)
         case ast.Constant(value=str(name)):
-            found = global_meaning(codebase, path, name)
-            bound = definition(codebase, found)
-            return (
-                Class(found.path, bound)
-                if isinstance(found, Symbol) and isinstance(bound, ast.ClassDef)
-                else None
-            )
+            cls = class_meant(codebase, global_meaning(codebase, path, name))
         case _:
             name = foreign_name(codebase, path, getattr(annotation, "value", annotation))
             if name in ("str", "bytes", "int", "float", "list", "dict", "set", "tuple"):
                 return Foreign(f"builtins.{name}")
-            return class_of(codebase, path, annotation)
+            cls = class_of(codebase, path, annotation)
+    # Any class at all may satisfy a protocol.
+    return cls if cls and not any("Protocol" in ast.unparse(base) for base in cls.node.bases) else None
 
 
 def _stores(codebase: Codebase, cls: Class, name: str) -> Iterator[tuple[str, ast.AST]]:
@@ -200,9 +212,10 @@ def _stores(codebase: Codebase, cls: Class, name: str) -> Iterator[tuple[str, as
 
 
 def _heirs(codebase: Codebase, cls: Class) -> Iterator[Class]:
-    paths = {cls.path, *(path for path, _ in uses(codebase, Symbol(cls.path, cls.node.name)))}
-    for path in sorted(paths):
-        source = codebase.source(path)
-        for node, _ in source.statements if source else ():
-            if isinstance(node, ast.ClassDef) and any(class_of(codebase, path, b) == cls for b in node.bases):
-                yield Class(path, node)
+    for word in spellings(codebase, Symbol(cls.path, cls.node.name)):
+        header = re.compile(rb"class\s+[^(\n]+\((?:#.*\n|[^:#])*?\b%b\b" % re.escape(word.encode()))
+        for path in codebase.mentioning(word):
+            source = codebase.source(path) if codebase.matches(path, header) else None
+            for node in source.nodes(ast.ClassDef) if source else ():
+                if any(word in ast.unparse(b) and class_of(codebase, path, b) == cls for b in node.bases):
+                    yield Class(path, node)

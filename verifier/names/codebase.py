@@ -26,6 +26,7 @@ class _Contents:
         self.data: dict[str, bytes] = {}
         self.sources: dict[str, Source | None] = {}
         self.import_lines: dict[str, bytes] = {}
+        self.found: dict[tuple[str, bytes], frozenset[bytes]] = {}
         self.matches: dict[tuple[str, bytes], bool] = {}
 
 
@@ -35,6 +36,7 @@ class Codebase:
         self.snapshot = snapshot
         self.answers: dict[object, Any] = {}
         self._contents = context.shared(_Contents)
+        self._mentions: dict[str, list[str]] = {}
 
     @cached_property
     def locations(self) -> Locations:
@@ -64,14 +66,25 @@ class Codebase:
 
     def mentioning(self, word: str, paths: Iterable[str] | None = None) -> list[str]:
         """The files whose text has this whole word; by default, of all the Python files."""
-        paths = self.snapshot.python_files if paths is None else paths
-        return [path for path in paths if has_word(self.content(path), word)]
+        if paths is not None:
+            return [path for path in paths if has_word(self.content(path), word)]
+        if word not in self._mentions:
+            self._mentions[word] = self.mentioning(word, self.snapshot.python_files)
+        return list(self._mentions[word])
 
     def matches(self, path: str, pattern: re.Pattern[bytes]) -> bool:
         key = (self.snapshot[path].key, pattern.pattern)
         if key not in self._contents.matches:
             self._contents.matches[key] = bool(pattern.search(self.content(path)))
         return self._contents.matches[key]
+
+    def found(self, path: str, pattern: re.Pattern[bytes]) -> frozenset[bytes]:
+        """What the pattern's groups capture in a file."""
+        key = (self.snapshot[path].key, pattern.pattern)
+        if key not in self._contents.found:
+            groups = (match[match.lastindex or 0] for match in pattern.finditer(self.content(path)))
+            self._contents.found[key] = frozenset(groups)
+        return self._contents.found[key]
 
     def importing(self, words: Collection[str]) -> list[str]:
         """The Python files that may have one of these words in an import statement."""

@@ -63,7 +63,7 @@ def imports_in(statement: ast.stmt, when: Circumstances) -> list[Import]:
 def statements(body: list[ast.stmt], when: Circumstances) -> Iterator[tuple[ast.stmt, Circumstances]]:
     """Every statement at any depth, in source order, each after those that it holds."""
     for statement in body:
-        for block, inner in _blocks(statement, when):
+        for block, inner in _blocks(statement, when) if _is_compound(statement) else ():
             yield from statements(block, inner)
         yield statement, when
         if _leaves_in_some_environments(statement):
@@ -72,6 +72,10 @@ def statements(body: list[ast.stmt], when: Circumstances) -> Iterator[tuple[ast.
 
 def is_main_check(test: ast.expr) -> bool:
     return ast.unparse(test) in ("__name__ == '__main__'", "'__main__' == __name__")
+
+
+def _is_compound(statement: ast.stmt) -> bool:
+    return hasattr(statement, "body") or isinstance(statement, ast.Match)
 
 
 def _blocks(node: ast.stmt, when: Circumstances) -> Iterator[tuple[list[ast.stmt], Circumstances]]:

@@ -4,27 +4,37 @@ import ast
 import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from itertools import filterfalse
 
 from verifier.layout import is_test_path
 from verifier.names.classes import Class, receiver
 from verifier.names.codebase import Codebase, has_word, module_word, remembered
 from verifier.names.exports import starred
 from verifier.names.locations import Module
-from verifier.names.meanings import foreign_name, references
+from verifier.names.meanings import foreign_name, last_name, meaning
 from verifier.names.source import Source
 
-_FINDS_ATTRIBUTES = re.compile(
-    rb"(?:[gs]et|has|del)attr\((?![\w.]+, *[\"']\w+[\"'][,)])|\b(?:vars|dir|globals|locals|eval|exec)\(|"
-    rb"__dict__|__getattribute__|attrgetter|methodcaller|getmembers|getattr_static|_globals"
+# Each starts with a literal, which the matcher finds far faster than a choice of them.
+_FINDS_ATTRIBUTES = (
+    rb"attr(?:\((?![\w.]+, *[\"']\w+[\"'][,)])|[,)]|getter|_static|ibute__)",
+    *(rb"%b(?<!\w%b)[(,)]" % (word, word) for word in (b"vars", b"dir", b"locals", b"eval", b"exec")),
+    *(b"globals", b"__dict__", b"methodcaller", b"getmembers"),
 )
-_FINDS_MODULES = re.compile(rb"import_module|__import__|sys\.modules|pkgutil|runpy|find_spec")
+_FINDS_MODULES = (b"import_module", b"__import__", rb"sys\.modules", b"pkgutil", b"runpy", b"find_spec")
 # The literal parts of a string that is formatted or added to.
 _FRAGMENT = re.compile(rb"[\"'}](\w+)(?:[{%]|[\"'] *\+)|(?:\}|%[sd]|\+ *[\"'])(\w+)[\"']")
+_WORD = re.compile(rb"(\w+)")
+_DEFINED = re.compile(rb"^(?:async )?(?:def|class) (\w+)", re.MULTILINE)
 _BY_NAME = ("getattr", "setattr", "hasattr", "delattr", "inspect.getattr_static")
 _EVERY_NAME = ("vars", "dir", "inspect.getmembers", "inspect.getmembers_static")
 _OF_ANYTHING = ("operator.attrgetter", "operator.methodcaller")
 _IMPORTING = ("importlib.import_module", "__import__", "runpy.run_module", "importlib.util.find_spec")
 _LISTING = ("pkgutil.iter_modules", "pkgutil.walk_packages")
+_OF_GLOBALS = ("globals", "eval", "exec", "locals")
+_FINDERS = {
+    dotted.rpartition(".")[2]
+    for dotted in (*_BY_NAME, *_EVERY_NAME, *_OF_ANYTHING, *_IMPORTING, *_LISTING, *_OF_GLOBALS)
+}
 _ANY = ".*"
 
 
@@ -63,7 +73,7 @@ def reaches_global(codebase: Codebase, path: str, name: str) -> bool:
         if isinstance(kind, Module) and kind.file:
             if kind.file == path or has_word(codebase.content(kind.file), name):
                 return True
-        elif kind is None and _is_near(codebase, lookup, {path}) and _is_passed_around(codebase, path):
+        elif kind is None and _is_passed_around(codebase, path) and _is_near(codebase, lookup, {path}):
             return True
     return False
 
@@ -128,11 +138,13 @@ def _is_passed_around(codebase: Codebase, path: str) -> bool:
     """Whether the module's object may end up in a variable that this resolver cannot follow."""
     if reaches_module(codebase, path) or b"sys.modules" in codebase.content(path):
         return True
-    dotted = codebase.locations.name_of(path)
-    for user in codebase.mentioning(module_word(path)):
+    dotted, word = codebase.locations.name_of(path), module_word(path)
+    for user in codebase.mentioning(word):
         if not is_test_path(user) and (source := codebase.source(user)):
+            words = {word, *(each.bound for each in source.imports if each.alias.name.endswith(word))}
+            named = (node for node in source.nodes(ast.Name, ast.Attribute) if last_name(node) in words)
             bare = (
-                m for n, m in references(codebase, user) if not isinstance(source.parents[n], ast.Attribute)
+                meaning(codebase, user, n) for n in named if not isinstance(source.parents[n], ast.Attribute)
             )
             if re.search(rf"[\"']{re.escape(dotted)}[\"']".encode(), source.content) or any(
                 isinstance(found, Module) and found.file == path for found in bare
@@ -149,34 +161,36 @@ def _words_for(codebase: Codebase, paths: set[str]) -> set[str]:
 def _attribute_lookups(codebase: Codebase, paths: set[str], name: str) -> Iterator[Lookup]:
     """Those that could be near these files or fit this name, judged by text so as to parse few files."""
     near = paths.union(*map(codebase.mentioning, {name, *_words_for(codebase, paths)}))
-    used = {
-        word
-        for path in near & codebase.snapshot.keys()
-        for word in re.findall(rb"\w+", codebase.content(path))
-    }
+    used = {word for path in near & codebase.snapshot.keys() for word in codebase.found(path, _WORD)}
     for path in _files(codebase, _FINDS_ATTRIBUTES):
-        content = codebase.content(path)
-        is_used = not used.isdisjoint(re.findall(rb"\n(?:async )?(?:def|class) (\w+)", b"\n" + content))
         if (
             path in near
-            or is_used
-            or any(b"".join(each) in name.encode() for each in _FRAGMENT.findall(content))
+            or not used.isdisjoint(codebase.found(path, _DEFINED))
+            or any(fragment in name.encode() for fragment in codebase.found(path, _FRAGMENT))
         ):
             yield from _lookups(codebase, path)
 
 
-def _files(codebase: Codebase, hint: re.Pattern[bytes]) -> list[str]:
+@remembered
+def _files(codebase: Codebase, hints: tuple[bytes, ...]) -> list[str]:
     # Tests are left out: one that loses its target fails.
-    return [p for p in codebase.snapshot.python_files if not is_test_path(p) and codebase.matches(p, hint)]
+    paths, patterns = filterfalse(is_test_path, codebase.snapshot.python_files), [*map(re.compile, hints)]
+    return [path for path in paths if any(codebase.matches(path, pattern) for pattern in patterns)]
 
 
 @remembered
 def _lookups(codebase: Codebase, path: str) -> list[Lookup]:
     source = codebase.source(path)
+    if source is None:
+        return []
+    finders = _FINDERS | {each.bound for each in source.imports if each.member in _FINDERS}
+    calls = [call for call in source.nodes(ast.Call) if last_name(call.func) in finders]
+    callees = {call.func for call in calls}
+    handed_on = [node for node in source.nodes(ast.Name) if node.id in _FINDERS and node not in callees]
     return [
         Lookup(path, node, *found)
-        for node in (source.nodes(ast.Call, ast.Attribute) if source else ())
-        if source and (found := _lookup(codebase, path, source, node))
+        for node in (*calls, *handed_on, *source.nodes(ast.Attribute))
+        if (found := _lookup(codebase, path, source, node))
     ]
 
 
@@ -189,8 +203,8 @@ def _lookup(
         if node.attr == "modules" and foreign_name(codebase, path, node) == "sys.modules":
             return MODULES, _key(source, node)
         return (ANYTHING, _key(source, node)) if node.attr in ("f_globals", "__globals__") else None
-    if not isinstance(node, ast.Call):
-        return None
+    if not isinstance(node, ast.Call):  # as in `default=vars`
+        return (ANYTHING, _ANY) if foreign_name(codebase, path, node) in (*_BY_NAME, *_EVERY_NAME) else None
     callee, arguments = foreign_name(codebase, path, node.func), node.args
     if callee in _BY_NAME and arguments:
         return arguments[0], _pattern(source, arguments[1]) if arguments[1:] else _ANY

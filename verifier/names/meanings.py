@@ -2,6 +2,7 @@
 
 import ast
 import builtins
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
@@ -121,33 +122,41 @@ def references(codebase: Codebase, path: str) -> Iterator[tuple[ast.Name | ast.A
     """Each longest dotted expression of a file that has a meaning."""
     if (source := codebase.source(path)) is None:
         return
-    for occurrences in list(source.scopes.named.values()):
-        meanings: dict[Scope, Meaning | None] = {}
-        for each in occurrences:
-            node = each.node
-            if isinstance(node, ast.Name):
-                home = each.home
-                if home not in meanings:
-                    meanings[home] = variable(codebase, path, home, each.name)
-                found = meanings[home]
-                while isinstance(outer := source.parents[node], ast.Attribute) and (
-                    deeper := member(codebase, found, outer.attr)
-                ):
-                    node, found = outer, deeper
-                if found:
-                    yield node, found
+    for each in [each for named in source.scopes.named.values() for each in named]:
+        node = each.node
+        if isinstance(node, ast.Name) and (found := variable(codebase, path, each.home, each.name)):
+            while isinstance(outer := source.parents[node], ast.Attribute) and (
+                deeper := member(codebase, found, outer.attr)
+            ):
+                node, found = outer, deeper
+            yield node, found
 
 
 def uses(codebase: Codebase, symbol: Symbol) -> Iterator[tuple[str, ast.Name | ast.Attribute]]:
     """Every expression that means the symbol, under any alias."""
-    words, searched = [symbol.name], set[str]()
-    for word in words:
+    for word in spellings(codebase, symbol):
         for path in codebase.mentioning(word):
-            if path not in searched and (source := codebase.source(path)):
-                searched.add(path)
-                aliases = (i for i in source.imports if i.alias.asname and i.bound not in words)
-                words += [i.bound for i in aliases if imported(codebase, path, i) == symbol]
-                yield from ((path, node) for node, found in references(codebase, path) if found == symbol)
+            source = codebase.source(path)
+            for node in source.nodes(ast.Name, ast.Attribute) if source else ():
+                if last_name(node) == word and meaning(codebase, path, node) == symbol:
+                    yield path, node
+
+
+def spellings(codebase: Codebase, symbol: Symbol) -> list[str]:
+    """The symbol's name, and those that imports give it."""
+    words = [symbol.name]
+    for word in words:
+        renames = re.compile(rb"%b[\s\\]+as\b" % re.escape(word.encode()))
+        for path in codebase.mentioning(word):
+            source = codebase.source(path) if codebase.matches(path, renames) else None
+            aliases = (i for i in (source.imports if source else ()) if i.member == word)
+            words += sorted({i.bound for i in aliases if imported(codebase, path, i) == symbol} - {*words})
+    return words
+
+
+def last_name(node: ast.AST) -> str:
+    """The last word of a dotted expression; empty for anything else."""
+    return node.id if isinstance(node, ast.Name) else node.attr if isinstance(node, ast.Attribute) else ""
 
 
 def is_stdlib(codebase: Codebase, found: Meaning | None) -> bool:

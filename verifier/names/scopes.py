@@ -5,11 +5,15 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
-from typing import TypeAlias
+from typing import Any, TypeAlias, cast
 
 Function: TypeAlias = ast.FunctionDef | ast.AsyncFunctionDef
 Definition: TypeAlias = Function | ast.ClassDef
 Comprehension: TypeAlias = ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp
+
+# The commonest nodes, none of which holds a name or opens a scope. They take a short cut.
+_ORDINARY = {ast.Attribute, ast.Call, ast.keyword, ast.Subscript, ast.Compare, ast.Assign, ast.Expr, ast.If}
+_EMPTY = {ast.Constant, ast.Load, ast.Store}
 
 
 @dataclass(eq=False)
@@ -92,6 +96,18 @@ def defined_by(statement: ast.stmt) -> list[str]:
     return names if len(names) == len(targets) else []
 
 
+def children(node: ast.AST) -> list[ast.AST]:
+    """As `ast.iter_child_nodes`, in half the time."""
+    found: list[ast.AST] = []
+    for name in node._fields:
+        value: Any = getattr(node, name, None)
+        if type(value) is list:
+            found += [each for each in cast("list[object]", value) if isinstance(each, ast.AST)]
+        elif isinstance(value, ast.AST):
+            found.append(value)
+    return found
+
+
 class Scopes:
     def __init__(self, tree: ast.Module) -> None:
         self.module = Scope(tree, None)
@@ -104,7 +120,12 @@ class Scopes:
         while pending:
             node, scope = pending.pop()
             self.around[node] = scope
-            pending += reversed(list(self._enter(node, scope)))
+            if type(node) is ast.Name:
+                self._note(node.id, node, scope, not isinstance(node.ctx, ast.Load))
+            elif type(node) in _ORDINARY:
+                pending += [(child, scope) for child in reversed(children(node))]
+            elif type(node) not in _EMPTY:
+                pending += reversed(list(self._enter(node, scope)))
 
     def variable(self, home: Scope, name: str) -> list[Occurrence]:
         if name not in self._variables:
@@ -139,8 +160,6 @@ class Scopes:
             case ast.NamedExpr():
                 target = next(s for s in scope.outwards() if not isinstance(s.node, Comprehension))
                 return iter([(node.value, scope), (node.target, target)])
-            case ast.Name():
-                self._note(node.id, node, scope, not isinstance(node.ctx, ast.Load))
             case ast.Global() | ast.Nonlocal():
                 (scope.globals if isinstance(node, ast.Global) else scope.nonlocals).update(node.names)
                 for name in node.names:
@@ -155,7 +174,7 @@ class Scopes:
             case _:  # handlers, patterns and type parameters
                 if isinstance(name := getattr(node, "name", None) or getattr(node, "rest", None), str):
                     self._note(name, node, scope)
-        return _within(scope, ast.iter_child_nodes(node))
+        return _within(scope, children(node))
 
     def _enter_definition(
         self, node: Definition | ast.Lambda, scope: Scope

@@ -7,9 +7,21 @@ from itertools import accumulate, takewhile
 from typing import Any, TypeVar
 
 from verifier.names.imports import Circumstances, Import, imports_in, statements
-from verifier.names.scopes import Function, Scopes, defined_by
+from verifier.names.scopes import Definition, Function, Scopes, children, defined_by
 
 Node = TypeVar("Node", bound=ast.AST)
+
+
+def parents_in(tree: ast.AST) -> dict[ast.AST, ast.AST]:
+    """Each node's parent, breadth first."""
+    parents: dict[ast.AST, ast.AST] = {}
+    nodes = [tree]
+    for node in nodes:
+        for child in children(node):
+            parents[child] = node
+            if child._fields:
+                nodes.append(child)
+    return parents
 
 
 class Source:
@@ -23,7 +35,7 @@ class Source:
 
     @cached_property
     def parents(self) -> dict[ast.AST, ast.AST]:
-        return {child: node for node in ast.walk(self.tree) for child in ast.iter_child_nodes(node)}
+        return parents_in(self.tree)
 
     def nodes(self, *kinds: type[Node]) -> list[Node]:
         return [node for kind in kinds for node in self._by_kind.get(kind, ())]
@@ -41,7 +53,10 @@ class Source:
 
     @cached_property
     def imports(self) -> list[Import]:
-        return [each for statement, when in self.statements for each in imports_in(statement, when)]
+        # Working out the circumstances is slow, and most definitions hold no import.
+        body = [s for s in self.tree.body if not isinstance(s, Definition) or b"import" in self.text(s)]
+        found = statements(body, Circumstances())
+        return [each for statement, when in found for each in imports_in(statement, when)]
 
     @cached_property
     def import_of(self) -> dict[ast.AST, Import]:
@@ -120,8 +135,15 @@ class Source:
         return list(takewhile(lambda statement: isinstance(statement, ast.Import | ast.ImportFrom), body))
 
     @cached_property
+    def opening_imports(self) -> list[Import]:
+        """The names that the leading imports fetch."""
+        return [each for each in self.imports if each.statement in self.leading_imports]
+
+    @cached_property
     def postpones_annotations(self) -> bool:
-        return any(each.module == "__future__" and each.member == "annotations" for each in self.imports)
+        return any(
+            each.module == "__future__" and each.member == "annotations" for each in self.opening_imports
+        )
 
     def offset(self, line: int) -> int:
         """Where a one-based line starts in `content`."""
@@ -145,6 +167,11 @@ class Source:
 
     def global_bindings(self, name: str) -> list[ast.AST]:
         return self.scopes.bindings(self.scopes.module, name)
+
+    def is_for_typing(self, name: str) -> bool:
+        """Whether a global is bound for type checkers alone, so that reading it raises."""
+        bindings = self.global_bindings(name)
+        return bool(bindings) and self.never_bound.issuperset(bindings)
 
     def reads_global(self, name: str) -> bool:
         return any(not each.binds for each in self.scopes.variable(self.scopes.module, name))

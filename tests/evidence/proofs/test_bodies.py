@@ -31,6 +31,12 @@ def in_class(old, new):
     return Case({"m.py": start + old + end, "main.py": WITNESS}, {"m.py": start + new + end})
 
 
+EXEMPT = "  # verify-diff: exempt only a cache"
+STEPPER = (
+    "    def step(self):\n        self.n += 1\n        return 2\n"
+    "    @property\n    def scale(self):\n        return self.n.__mul__\n    def run(self):\n"
+)
+
 REFUSED = {
     "order is not total": body("if a < b:\n return 1\nreturn 2", "if a >= b:\n return 2\nreturn 1"),
     "truth for None": body("if a is None:\n return b\nreturn a", "return a or b"),
@@ -89,6 +95,43 @@ REFUSED = {
     "shared list for a literal": body("return say([]).append(a)", "return say(_L).append(a)", "_L = []\n"),
     "idle only in the old body": body(
         "say(a)\nsay(b)\nsay(0)\nreturn a", "say(a)\nb = 5\nsay(0)\nsay(0)\nreturn b"
+    ),
+    "callee takes work": body(
+        "random.seed(1)\nx = random.random()\nreturn random.random().__sub__(x)",
+        "random.seed(1)\nreturn random.random().__sub__(random.random())",
+        had="import random\n",
+    ),
+    "callee is a property": in_class(
+        "        self.n = 0\n" + STEPPER + "        x = self.step()\n        return self.scale(x)\n",
+        "        self.n = 0\n" + STEPPER + "        return self.scale(self.step())\n",
+    ),
+    "helper hides a builtin from another function": body(
+        "return g(), a + 1",
+        "return g(), round(a)",
+        "def round(n):\n    return n + 1\n",
+        had="def g():\n    return round(0.2)\n",
+    ),
+    "variable keeps an object open": body(
+        "x = tempfile.NamedTemporaryFile()\nn = x.name\nreturn os.path.exists(n), len(n)",
+        "n = tempfile.NamedTemporaryFile().name\nreturn os.path.exists(n), len(n)",
+        had="import os, tempfile\n",
+    ),
+    "inlined code reads a stale copy": Case(
+        {
+            "s.py": "n = 0\ndef bump():\n    global n\n    n += 1\ndef now():\n    return n\n",
+            "m.py": "from s import bump, n, now\ndef f(a, b):\n    bump()\n    return now()\n",
+            "main.py": WITNESS,
+        },
+        {"m.py": ("now()", "n", ", now", ""), "s.py": ("def now():\n    return n\n", "")},
+    ),
+    "inlined code reads a name for type checkers": Case(
+        {
+            "s.py": "from fractions import Fraction\ndef half(n):\n    return Fraction(n, 2)\n",
+            "m.py": "from typing import TYPE_CHECKING\nfrom s import half\n"
+            "if TYPE_CHECKING:\n    from fractions import Fraction\ndef f(a, b):\n    return half(a)\n",
+            "main.py": WITNESS,
+        },
+        {"m.py": ("half(a)", "Fraction(a, 2)", "from s import half", ""), "s.py": "\n"},
     ),
 }
 
@@ -156,6 +199,18 @@ PROVEN = {
     "beside a real edit": body(
         "say(1)\nsay(a)\nx = say(b)\nreturn x", "say(2)\nsay(a)\nreturn say(b)", left=["m.py"]
     ),
+    "extracted from a property": in_class(
+        "        self.a = a\n    def run(self):\n        return self.odd\n"
+        "    @property\n    def odd(self):\n        return self.a * 2 + 1\n",
+        "        self.a = a\n    def run(self):\n        return self.odd\n"
+        "    @property\n    def odd(self):\n        return self._twice() + 1\n"
+        "    def _twice(self):\n        return self.a * 2\n",
+    ),
+    "argument of a module's function": body(
+        "x = say(str(a))\nreturn os.path.basename(x)",
+        "return os.path.basename(say(str(a)))",
+        had="import os\n",
+    ),
 }
 
 
@@ -167,6 +222,15 @@ def test_refused(name, compare, tmp_path):
 @pytest.mark.parametrize("name", PROVEN)
 def test_proven(name, compare, tmp_path):
     assert_proven(PROVEN[name], compare, tmp_path)
+
+
+@pytest.mark.parametrize(("had", "counted"), [("", 0), (EXEMPT, 1)])
+def test_only_the_bases_exemptions_reach_the_aligned_base(had, counted, compare):
+    helper = f"def _h(n):\n    return n + 1{EXEMPT}\n"
+    case = body(f"say(b){had}\nreturn a + 1", f"say(b){EXEMPT}\nreturn _h(a){EXEMPT}", helper)
+    alignment = align(case.context(compare))
+    assert alignment.proofs
+    assert alignment.base.text("m.py").count(EXEMPT) == counted
 
 
 def random_block(chance, depth, in_loop=False):

@@ -83,6 +83,28 @@ REFUSED = {
         f"i = iter('ab')\nA = next(i)\nB = next(i)\n{CALL}A\n",
         f"i = iter('ab')\nB = next(i)\nA = next(i)\n{CALL}A\n",
     ),
+    "its import is for type checkers there": move(
+        ROOT,
+        needs="import math\n",
+        there="from typing import TYPE_CHECKING\nif TYPE_CHECKING:\n    import math\n",
+    ),
+    "module reads its file's name": renamed(
+        "import pathlib\ndef f():\n    return pathlib.Path(__file__).stem\n",
+        f"from ._old import f\n{CALL}f()\n",
+    ),
+    "a framework loads the module": Case(
+        {"p/__init__.py": "", "p/admin.py": "from django.contrib import admin\nadmin.site.register(int)\n"},
+        {"p/admin.py": None, "p/panel.py": "from django.contrib import admin\nadmin.site.register(int)\n"},
+        refactor=True,
+    ),
+    "rival imports change places": restyled(
+        f"from math import sqrt\nfrom cmath import sqrt\n{CALL}sqrt(4)\n",
+        f"from cmath import sqrt\nfrom math import sqrt\n{CALL}sqrt(4)\n",
+    ),
+    "a library's data is imported early": Case(
+        {"m.py": f"import stripe\n{CALL}stripe.api_key\n"},
+        {"m.py": f"from stripe import api_key\n{CALL}api_key\n"},
+    ),
 }
 
 PROVEN = {
@@ -147,6 +169,10 @@ PROVEN = {
         f"import json\nimport os\nimport one\nfrom p import lib\n{CALL}1\n",
     ),
     "constants change places": restyled(f"A = 1\nB = [2]\n{CALL}A, B\n", f"B = [2]\nA = 1\n{CALL}A, B\n"),
+    "module that finds its folder": renamed(
+        "import pathlib\ndef f():\n    return pathlib.Path(__file__).parent.name\n",
+        f"from ._old import f\n{CALL}f()\n",
+    ),
 }
 
 

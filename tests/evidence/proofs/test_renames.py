@@ -92,6 +92,62 @@ REFUSED = {
     ),
     "public parameter": everywhere({"m.py": "def f(aa):\n    return aa\n"}, "aa", "bb"),
     "fixture": everywhere({"test_m.py": "def test_it(aa):\n    assert aa\n"}, "aa", "bb"),
+    "keyword of a local class's method": module(
+        "def run():\n    class A:\n        def m(self, aa):\n            return aa\n    return A().m(aa=1)\n",
+        *(", aa", ", bb", "return aa", "return bb"),
+    ),
+    "keyword of an unusual special method": module(
+        "class A:\n    def __array__(self, aa=0):\n        return aa\n"
+        "def run():\n    return A().__array__(aa=1)\n",
+        *("aa=0", "bb=0", "return aa", "return bb"),
+    ),
+    "implements a protocol": module(
+        "import typing\nclass Sized(typing.Protocol):\n    def _size(self): ...\n"
+        + BOX
+        + "def use(s: Sized):\n    return s._size()\ndef run():\n    return use(Box())\n",
+        *("_size(self):\n", "_count(self):\n"),
+    ),
+    "receiver is set from outside": module(
+        BOX + "class Shelf:\n    box = None\n    def size(self):\n        return self.box._size()\n"
+        "def run():\n    s = Shelf()\n    s.box = Box()\n    return s.size()\n",
+        *("def _size", "def _count"),
+    ),
+    "receiver comes from a library": everywhere(
+        {"m.py": "from flask import g\n" + BOX + "def run():\n    return g.box._size()\n"},
+        *("def _size", "def _count"),
+    ),
+    "attributes are listed by a callback": module(
+        "import json\nclass A:\n    def __init__(self):\n        self._a = 1\n"
+        "def run():\n    return json.dumps(A(), default=vars)\n",
+        *("_a ", "_b "),
+    ),
+    "the standard library calls it": module(
+        "import logging\nclass _Quiet:\n    def filter(self, record):\n        return False\n"
+        "def run():\n    f = logging.Filterer()\n    f.addFilter(_Quiet())\n    return bool(f.filter(1))\n",
+        *("def filter", "def allow"),
+        refactor=True,
+    ),
+    "a framework reads the member": everywhere(
+        {"m.py": "import django\nclass Timing:\n    def process_view(self, request):\n        return 1\n"},
+        *("process_view", "on_view"),
+        refactor=True,
+    ),
+    "a framework reads the global": everywhere(
+        {"urls.py": "from django.urls import path\nurlpatterns = [path('', print)]\n"},
+        *("urlpatterns", "routes"),
+        refactor=True,
+    ),
+    "pytest's settings may collect it": everywhere(
+        {"test_m.py": "def check_sum():\n    assert 1 + 1\n"}, "check_sum", "sum_works"
+    ),
+    "hides a submodule": Case(
+        {
+            "p/__init__.py": F,
+            "p/_g.py": "n = 1\n",
+            "main.py": "from p import _g\nprint(_g.n)",
+        },
+        {"p/__init__.py": ("_f", "_g")},
+    ),
 }
 
 PACKAGE = {
@@ -153,6 +209,9 @@ PROVEN = {
     ),
     "other line ends and letters": module(
         "\ufeff# é\r\ndef _f(n):\r\n    return n\r\ndef run():\r\n    return len('é'), _f(1)\r\n", "_f", "_g"
+    ),
+    "a later parameter that is called cls": module(
+        "def _f(n, cls=int):\n    return cls(n)\ndef run():\n    return _f(1, cls=str)\n", "cls", "kind"
     ),
 }
 

@@ -10,6 +10,11 @@ def change(header, call, new_header, new_call, body="a - b"):
     return Case({"main.py": text(header, call)}, {"main.py": text(new_header, new_call)})
 
 
+def constructor(rest, value):
+    text = f"class _P:\n    def __init__(self, a, b):\n        self.d = a - b\n{rest}print({value}.d)\n"
+    return Case({"main.py": text}, {"main.py": ("a, b", "b, a", "1, 2", "2, 1")}, refactor=True)
+
+
 REFUSED = {
     "a call does not follow": change("a, b", "_f(1, 2)", "b, a", "_f(1, 2)"),
     "arguments with effects swap": change("a, b", "_f(next(it), next(it))", "b, a", "_f(next(it), next(it))"),
@@ -17,6 +22,20 @@ REFUSED = {
     "handed to map": change("a, b", "list(map(_f, [1], [2]))", "b, a", "list(map(_f, [1], [2]))"),
     "starred": change("a, b", "_f(*(1, 2))", "b, a", "_f(*(1, 2))"),
     "the default changes too": change("a, b=1", "_f(1)", "a, *, b=2", "_f(1)"),
+    "built from an instance's type": constructor(
+        "def twin(p):\n    return type(p)(p.d, 0)\n", "twin(_P(1, 2))"
+    ),
+    "class is handed on by itself": constructor(
+        "    def __reduce__(self):\n        return self.__class__, (5, 1)\nimport copy\n",
+        "copy.copy(_P(1, 2))",
+    ),
+    "the standard library calls it": Case(
+        {
+            "main.py": "import io, shutil, _m\nshutil.copyfileobj(_m.Empty(), io.StringIO())\nprint(1)\n",
+            "_m.py": "class Empty:\n    def read(self, size):\n        return ''\n",
+        },
+        {"_m.py": (", size", "")},
+    ),
 }
 
 PROVEN = {
@@ -31,6 +50,9 @@ PROVEN = {
             "class B(A):\n    def _m(self, a, b):\n        return super()._m(a, b) * 2\nprint(B()._m(5, 1))\n"
         },
         {"main.py": ("a, b", "b, a", "5, 1", "1, 5")},
+    ),
+    "constructor": constructor(
+        "    def __eq__(self, o):\n        return type(o) is type(self)\n", "_P(1, 2)"
     ),
 }
 

@@ -8,8 +8,9 @@ from verifier.evidence.proofs.draft import require, source_of
 from verifier.layout import is_test_path
 from verifier.names.classes import Class, family, is_plain, members, receiver
 from verifier.names.codebase import Codebase
+from verifier.names.hooks import PROTOCOLS, may_be_member_hook, may_be_outside_attribute
 from verifier.names.lookups import reaches_member
-from verifier.names.meanings import Foreign, imported, is_stdlib
+from verifier.names.meanings import Foreign, meaning
 from verifier.names.stdlib import common_attributes
 
 
@@ -22,6 +23,7 @@ class Access:
 
 def closed_family(codebase: Codebase, cls: Class, *names: str) -> list[Class]:
     """The classes related to this one, provided that only plain code reaches these members of them."""
+    require(is_plain(codebase, cls))  # spares the search for its heirs
     classes = family(codebase, cls)
     require(all(is_plain(codebase, each) for each in classes))
     hooks = ("__getattr__", "__getattribute__", "__setattr__", "__init_subclass__")
@@ -39,9 +41,17 @@ def accesses(codebase: Codebase, classes: Collection[Class], name: str) -> Itera
             if node.attr == name:
                 kind = receiver(codebase, path, node.value)
                 if kind is None or kind in classes:
-                    yield Access(
-                        path, node, bool(kind) or (is_unique and _is_among_ours(codebase, path, name))
-                    )
+                    yield Access(path, node, bool(kind) or (is_unique and _is_ours(codebase, path, name)))
+
+
+def _is_ours(codebase: Codebase, path: str, name: str) -> bool:
+    # A test that was wrong about it would fail.
+    return is_test_path(path) or not may_be_outside_attribute(codebase, path, name)
+
+
+def require_no_hook(codebase: Codebase, name: str, found: Collection[Access]) -> None:
+    """No library reaches a member by its name, as one must be taken to if the project itself never does."""
+    require(name not in PROTOCOLS and (found or not may_be_member_hook(codebase, name)))
 
 
 def _has_namesake(codebase: Codebase, classes: Collection[Class], name: str, paths: list[str]) -> bool:
@@ -58,20 +68,6 @@ def _has_namesake(codebase: Codebase, classes: Collection[Class], name: str, pat
                 return True
         for call in source.nodes(ast.Call):
             is_given = any(keyword.arg == name for keyword in call.keywords)
-            if is_given and isinstance(receiver(codebase, path, call), Foreign):
+            if is_given and isinstance(meaning(codebase, path, call.func), Foreign):
                 return True
     return False
-
-
-def _is_among_ours(codebase: Codebase, path: str, name: str) -> bool:
-    """Whether a file is unlikely to handle an outside object that has this attribute."""
-    if is_test_path(path):
-        return True  # a test that was wrong about it would fail
-    files = (
-        [path] if name.startswith("_") else [p for p in codebase.snapshot.python_files if not is_test_path(p)]
-    )
-    return not any(
-        isinstance(found := imported(codebase, file, each), Foreign) and not is_stdlib(codebase, found)
-        for file in files
-        for each in source_of(codebase, file).imports
-    )

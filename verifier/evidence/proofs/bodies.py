@@ -124,16 +124,23 @@ def _unannotated(function: Function) -> str:
 
 def _changed_words(old: Function, new: Function) -> set[str]:
     before, after = _words(old), _words(new)
-    return {word for word, _ in (before - after) + (after - before)}
+    had, has = _fields(old), _fields(new)
+    kept = [name for name in had if name in has]
+    reordered = kept if kept != [name for name in has if name in had] else []
+    return {*reordered, *(word for word, _ in (before - after) + (after - before))}
+
+
+def _fields(function: Function) -> list[str]:
+    """The attributes that a body assigns."""
+    return [
+        n.attr for n in ast.walk(function) if isinstance(n, ast.Attribute) and isinstance(n.ctx, ast.Store)
+    ]
 
 
 def _words(function: Function) -> Counter[tuple[str, object]]:
     """The names that a body uses, each with enough of its setting to show whether it is used differently."""
     words = Counter[tuple[str, object]]()
-    nodes = [node for statement in function.body for node in ast.walk(statement)]
-    fields = tuple(n.attr for n in nodes if isinstance(n, ast.Attribute) and isinstance(n.ctx, ast.Store))
-    words.update((name, fields) for name in fields)
-    for node in nodes:
+    for node in (node for statement in function.body for node in ast.walk(statement)):
         match node:
             case ast.Call(func=ast.Name(id=name) | ast.Attribute(attr=name)):
                 words[name, (len(node.args), *(each.arg for each in node.keywords))] += 1

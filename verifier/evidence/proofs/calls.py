@@ -4,19 +4,21 @@ import ast
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from verifier.evidence.proofs.accesses import accesses, closed_family
+from verifier.evidence.proofs.accesses import accesses, closed_family, require_no_hook
 from verifier.evidence.proofs.draft import Doubt, require, source_of
 from verifier.evidence.proofs.exposure import is_only_called, require_unpickled
 from verifier.layout import is_test_path
 from verifier.names.classes import Class, ancestry, class_of, decorator_names, members, receiver
 from verifier.names.codebase import Codebase
 from verifier.names.lookups import reaches_global
-from verifier.names.meanings import Symbol, definition, foreign_name, uses
+from verifier.names.meanings import Symbol, definition, foreign_name, last_name, uses
 from verifier.names.mentions import is_in_annotation, other_files_with, strings_with
 from verifier.names.privacy import is_dunder, is_run_by_name
 from verifier.names.scopes import Function
+from verifier.names.source import Source
 
 _KEEP_THE_SIGNATURE = {"staticmethod", "classmethod", "abc.abstractmethod", "contextlib.contextmanager"}
+_ONLY_LOOK_AT_A_CLASS = ("isinstance", "issubclass", "super", "pytest.raises")
 
 
 @dataclass(frozen=True)
@@ -29,9 +31,7 @@ class Site:
 
 @dataclass(frozen=True)
 class Callee:
-    definitions: dict[
-        Function, tuple[str, str]
-    ]  # a method with its overrides, each with its file and dotted name
+    definitions: dict[Function, tuple[str, str]]  # it and its overrides, each with file and dotted name
     sites: list[Site]
 
 
@@ -107,7 +107,9 @@ def _method(codebase: Codebase, cls: Class, name: str) -> Callee:
     require(len(kinds) == 1)
     kind = kinds.pop()
     sites: list[Site] = []
-    for access in accesses(codebase, classes, name):
+    found = list(accesses(codebase, classes, name))
+    require_no_hook(codebase, name, found)
+    for access in found:
         is_unbound = not kind and class_of(codebase, access.path, access.node.value)
         sites.append(
             _site(codebase, access.path, access.node, not (is_unbound or "staticmethod" in kind), access.sure)
@@ -130,21 +132,28 @@ def _constructions(codebase: Codebase, cls: Class) -> Iterator[Site]:
             if not _only_names_the_class(codebase, path, use):
                 yield _site(codebase, path, use, 1)
     for path in sorted({each.path for each in classes}):
-        for call in source_of(codebase, path).nodes(ast.Call):
-            callee = ast.unparse(call.func)
-            if callee.endswith(".__init__") and isinstance(call.func, ast.Attribute):
-                is_super = callee.startswith("super(")
-                kind = receiver(codebase, path, call.func.value)
-                line = ancestry(codebase, kind)[is_super:] if isinstance(kind, Class) else []
-                if kind is None or _constructor_of(codebase, line) == cls:
-                    yield Site(
-                        path, call, is_super, sure=is_super or bool(class_of(codebase, path, call.func.value))
-                    )
-            elif (
-                callee in ("cls", "type(self)", "self.__class__")
-                and receiver(codebase, path, call.func) in classes
-            ):
-                yield Site(path, call, 1, sure=heirs == classes)
+        yield from _initialisations(codebase, path, cls)
+        for use in _computed_classes(source_of(codebase, path)):
+            kind = receiver(codebase, path, use)
+            if kind in (None, *classes) and not _only_names_the_class(codebase, path, use):
+                yield _site(codebase, path, use, 1, sure=bool(kind) and heirs == classes)
+
+
+def _initialisations(codebase: Codebase, path: str, cls: Class) -> Iterator[Site]:
+    """The calls that spell `__init__`, and may mean that of this class."""
+    for call in source_of(codebase, path).nodes(ast.Call):
+        if isinstance(call.func, ast.Attribute) and call.func.attr == "__init__":
+            owner = call.func.value
+            is_super, kind = ast.unparse(owner).startswith("super("), receiver(codebase, path, owner)
+            line = ancestry(codebase, kind)[is_super:] if isinstance(kind, Class) else []
+            if kind is None or _constructor_of(codebase, line) == cls:
+                yield Site(path, call, is_super, sure=is_super or bool(class_of(codebase, path, owner)))
+
+
+def _computed_classes(source: Source) -> Iterator[ast.expr]:
+    """Each `cls`, `thing.__class__` and `type(thing)`."""
+    yield from (n for n in source.nodes(ast.Name, ast.Attribute) if last_name(n) in ("cls", "__class__"))
+    yield from (call for call in source.nodes(ast.Call) if last_name(call.func) == "type")
 
 
 def _constructor_of(codebase: Codebase, line: list[Class]) -> Class | None:
@@ -157,15 +166,9 @@ def _only_names_the_class(codebase: Codebase, path: str, use: ast.expr) -> bool:
     if isinstance(outer, ast.Tuple):
         outer = source.parents[outer]
     if isinstance(outer, ast.Call):
-        return foreign_name(codebase, path, outer.func) in (
-            "isinstance",
-            "issubclass",
-            "super",
-            "pytest.raises",
-        )
-    return isinstance(outer, ast.Attribute | ast.ClassDef | ast.ExceptHandler) or is_in_annotation(
-        source, use
-    )
+        return foreign_name(codebase, path, outer.func) in _ONLY_LOOK_AT_A_CLASS
+    looks = isinstance(outer, ast.Attribute | ast.ClassDef | ast.Compare | ast.ExceptHandler)
+    return looks or is_in_annotation(source, use)
 
 
 def _require_no_string(codebase: Codebase, name: str) -> None:

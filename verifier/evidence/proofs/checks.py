@@ -11,6 +11,7 @@ from verifier.names.exports import provides
 from verifier.names.loading import Loader
 from verifier.names.meanings import Meaning, references
 from verifier.names.mentions import is_in_annotation
+from verifier.names.source import Source
 
 _ENTRY_LIMIT = 50  # modules in one import cycle, each of which is tried as the first import
 
@@ -51,7 +52,16 @@ def _meanings(codebase: Codebase, paths: Iterable[str]) -> list[Meaning]:
         for node, found in references(codebase, path)
         if isinstance(node.ctx, ast.Load)
         and not (source.postpones_annotations and is_in_annotation(source, node))
+        and not _is_unbound(source, node)
     ]
+
+
+def _is_unbound(source: Source, node: ast.expr) -> bool:
+    while isinstance(node, ast.Attribute):
+        node = node.value
+    return (
+        isinstance(node, ast.Name) and not source.scopes.home(node).parent and source.is_for_typing(node.id)
+    )
 
 
 def _unresolved(codebase: Codebase, paths: Iterable[str]) -> set[str]:

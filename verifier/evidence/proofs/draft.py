@@ -5,10 +5,12 @@ from collections.abc import Generator, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 
+from verifier.change.snapshot import Entry
 from verifier.context import Context
 from verifier.names.codebase import Codebase, base_of, head_of
 from verifier.names.scopes import Function
 from verifier.names.source import Source
+from verifier.obligations.exemptions import without_added_exemptions
 from verifier.report.model import Proof
 
 
@@ -41,11 +43,21 @@ class FunctionPair:
     new: Function
 
 
+def _head_to_copy_from(context: Context) -> Codebase:
+    """The head without the exemptions that it adds, which would count if their text reached the base."""
+    edits: dict[str, Entry] = {}
+    for change in context.comparison.files:
+        if change.is_python and change.new_mode:
+            content = without_added_exemptions(change.old, change.new)
+            edits |= {change.path: Entry.of(content, change.new_mode)} if content != change.new else {}
+    return head_of(context).edited(edits) if edits else head_of(context)
+
+
 class Draft:
     def __init__(self, context: Context) -> None:
         self.context = context
         self.base = base_of(context)
-        self.head = head_of(context)
+        self.head = _head_to_copy_from(context)
         self.proofs: list[Proof] = []
         changes = context.comparison.files
         self._paths = sorted({p for c in changes if c.is_python for p in (c.old_path, c.new_path) if p})

@@ -1,7 +1,7 @@
 """A file imports the same things in another way: another alias, module, form or order."""
 
 import ast
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from verifier.evidence.proofs.checks import require_same_bindings, require_same_loading
@@ -48,23 +48,29 @@ def restyled(draft: Draft, base: Codebase, path: str) -> Codebase:
     respelled: dict[ast.AST, Import] = {}
     for node, meant in references(base, path):
         root, choices = _root(node), texts_for[meant]
-        if choices and ast.unparse(node) not in choices and root.id in {each.bound for each in _opening(old)}:
+        if (
+            choices
+            and ast.unparse(node) not in choices
+            and root.id in {each.bound for each in old.opening_imports}
+        ):
             require(_is_loaded(base, path, spellings[choices[0]][1], meant))
             _require_steady(base, old, node, meant, choices[0])
             editor.replace(path, node, choices[0])
             respelled[root] = spellings[choices[0]][1]
-    meanings = {(each.bound, imported(base, path, each)) for each in _opening(old)}
+    meanings = {(each.bound, imported(base, path, each)) for each in old.opening_imports}
     adopted = [
         each
-        for each in _opening(new)
+        for each in new.opening_imports
         if import_text(each) in _texts(old)
         or each in respelled.values()
         or ((meant := imported(base, path, each)) and (each.bound, meant) in meanings)
     ]
-    kept = [each for each in _opening(old) if not _is_replaced(base, path, each, adopted, set(respelled))]
+    kept = [
+        each for each in old.opening_imports if not _is_replaced(base, path, each, adopted, set(respelled))
+    ]
     fresh = (each for each in adopted if import_text(each) not in _texts(old))
     require(imports_succeed(draft.context, (e for e in fresh if is_stdlib(base, imported(base, path, e)))))
-    is_whole = not kept and adopted == _opening(new)
+    is_whole = not kept and adopted == new.opening_imports
     text = "".join(f"{import_text(each)}\n" for each in (*adopted, *kept)).encode()
     editor.splice(path, _span(old), new.content[slice(*_span(new))].rstrip() + b"\n" if is_whole else text)
     return editor.done()
@@ -72,16 +78,15 @@ def restyled(draft: Draft, base: Codebase, path: str) -> Codebase:
 
 def _is_closer(now: list[str], old: list[str], new: list[str]) -> bool:
     """False if nothing but the imports that the head drops has changed places."""
-    return [text for text in now if text in new] != [text for text in old if text in new] or len(now) < len(
-        old
-    )
+    is_reordered = [text for text in now if text in new] != [text for text in old if text in new]
+    return is_reordered or len(now) < len(old)
 
 
 def _may_be_restyled(old: Source, new: Source) -> bool:
     """False where imports are only added or only removed, and no dotted name makes up for it."""
     before, after = _texts(old), _texts(new)
-    gone = [each for each in _opening(old) if import_text(each) not in after]
-    added = [each for each in _opening(new) if import_text(each) not in before]
+    gone = [each for each in old.opening_imports if import_text(each) not in after]
+    added = [each for each in new.opening_imports if import_text(each) not in before]
     if (gone and added) or [t for t in before if t in after] != [t for t in after if t in before]:
         return True
     dotted = (f".{each.alias.name}".encode() for each in (*gone, *added))
@@ -90,25 +95,26 @@ def _may_be_restyled(old: Source, new: Source) -> bool:
     )
 
 
-def _opening(source: Source) -> list[Import]:
-    return [each for each in source.imports if each.statement in source.leading_imports]
-
-
 def _texts(source: Source) -> list[str]:
-    return [import_text(each) for each in _opening(source)]
+    return [import_text(each) for each in source.opening_imports]
 
 
 def _special(source: Source) -> list[str]:
-    """Future imports, and everything up to the last star, whose place decides what a name means."""
-    opening = _opening(source)
+    """Those whose place decides what a name means: futures, rivals, and all up to the last star."""
+    opening = source.opening_imports
     last = max((index + 1 for index, each in enumerate(opening) if each.member == "*"), default=0)
-    return [import_text(e) for index, e in enumerate(opening) if index < last or e.module == "__future__"]
+    origins = {(each.bound, each.written if each.member or each.alias.asname else "") for each in opening}
+    rivals = Counter(bound for bound, _ in origins)
+    return [
+        import_text(each)
+        for index, each in enumerate(opening)
+        if index < last or each.module == "__future__" or rivals[each.bound] > 1
+    ]
 
 
 def _span(source: Source) -> tuple[int, int]:
-    return whole_lines(source, source.leading_imports[0])[0], whole_lines(source, source.leading_imports[-1])[
-        1
-    ]
+    first, last = source.leading_imports[0], source.leading_imports[-1]
+    return whole_lines(source, first)[0], whole_lines(source, last)[1]
 
 
 def _root(node: ast.expr) -> ast.Name:
@@ -117,7 +123,7 @@ def _root(node: ast.expr) -> ast.Name:
 
 def _spellings(base: Codebase, path: str, head: Source) -> Iterator[tuple[str, tuple[Meaning, Import]]]:
     """The dotted names that the head writes, each with what it would mean in the base and its import."""
-    for each in _opening(head):
+    for each in head.opening_imports:
         for occurrence in head.scopes.variable(head.scopes.module, each.bound):
             node, text, meant = occurrence.node, each.bound, imported(base, path, each)
             while isinstance(outer := head.parents[node], ast.Attribute) and (
@@ -145,7 +151,8 @@ def _require_steady(base: Codebase, source: Source, node: ast.expr, meant: Meani
         require(is_fixed(base, meant))
     elif isinstance(meant, Foreign) and len(parts) != len(new_parts):
         is_called = getattr(source.parents[node], "func", None) is node and meant.dotted.count(".") == 1
-        require(meant.top not in _REBIND_THEIR_DATA or is_called)
+        is_class = meant.dotted.rpartition(".")[2][:1].isupper() and not meant.dotted[-1].isupper()
+        require(is_called or is_class or (is_stdlib(base, meant) and meant.top not in _REBIND_THEIR_DATA))
 
 
 def _is_replaced(

@@ -8,6 +8,7 @@ from verifier.evidence.proofs.exposure import is_only_called, reads_its_frame
 from verifier.evidence.proofs.guesses import Traits, pair_up, traits_of_uses
 from verifier.names.codebase import Codebase
 from verifier.names.scopes import Function, Occurrence, Scopes, parameters, scopes_of
+from verifier.names.source import parents_in
 from verifier.report.model import Proof
 
 _ALIKE = 0.4
@@ -68,7 +69,7 @@ def _variables(function: Function) -> set[str]:
 
 def _traits(function: Function, names: set[str]) -> dict[str, Traits]:
     named = scopes_of(function).named
-    parents = {child: node for node in ast.walk(function) for child in ast.iter_child_nodes(node)}
+    parents = parents_in(function)
     found = {
         name: [each.node for each in named[name] if each.node in parents] for name in named if name in names
     }
@@ -83,8 +84,9 @@ def _require_unseen(codebase: Codebase, path: str, occurrence: Occurrence) -> No
     if isinstance(inner, ast.Lambda):
         handles: list[ast.AST] = [inner]
     elif isinstance(inner, Function):
-        require(not inner.decorator_list)
-        handles = [each.node for each in source.scopes.variable(source.scopes.around[inner], inner.name)]
+        home = source.scopes.around[inner].home(inner.name)
+        require(home.is_local and not inner.decorator_list)
+        handles = [each.node for each in source.scopes.variable(home, inner.name)]
     else:
         return
     for use in handles:

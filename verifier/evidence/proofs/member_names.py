@@ -4,15 +4,16 @@ import ast
 from collections import defaultdict
 from functools import partial
 
-from verifier.evidence.proofs.accesses import accesses, closed_family
+from verifier.evidence.proofs.accesses import accesses, closed_family, require_no_hook
 from verifier.evidence.proofs.draft import Draft, require, source_of
 from verifier.evidence.proofs.editor import Editor
 from verifier.evidence.proofs.exposure import require_function_unseen, require_unpickled
 from verifier.evidence.proofs.guesses import Traits, pair_up, traits_of_code, traits_of_uses
 from verifier.evidence.proofs.strings import attribute_owner, dotted_owner, follow_strings, with_word
-from verifier.names.classes import Class, decorator_names, enclosing_class, members, receiver
+from verifier.names.classes import Class, class_meant, enclosing_class, is_property, members, receiver
 from verifier.names.codebase import Codebase
-from verifier.names.meanings import Symbol, definition, dotted_meaning
+from verifier.names.hooks import PROTOCOLS
+from verifier.names.meanings import dotted_meaning
 from verifier.names.mentions import strings_with
 from verifier.names.privacy import is_public, is_run_by_name
 from verifier.names.scopes import Function, defined_by
@@ -20,23 +21,6 @@ from verifier.names.source import Source
 from verifier.report.model import Proof
 
 _ALIKE = 0.5
-# The standard library calls these on any object that it is handed.
-_PROTOCOLS = frozenset(
-    {
-        "close",
-        "fileno",
-        "flush",
-        "items",
-        "keys",
-        "read",
-        "readline",
-        "seek",
-        "send",
-        "tell",
-        "throw",
-        "write",
-    }
-)
 
 
 def prove(draft: Draft) -> None:
@@ -74,13 +58,14 @@ def _traits(source: Source, nodes: list[ast.stmt | ast.Attribute]) -> Traits:
 def _rename(draft: Draft, path: str, owner: str, old: str, new: str, line: int) -> None:
     base = draft.base
     cls = Class(path, source_of(base, path).classes[owner])
-    require(not any(n in _PROTOCOLS or n.endswith("_") or is_run_by_name(path, n) for n in (old, new)))
+    require(not any(n in PROTOCOLS or n.endswith("_") or is_run_by_name(path, n) for n in (old, new)))
     draft.allow(is_public(base, path, f"{owner}.{old}"))
     classes = closed_family(base, cls, old, new)
     public = draft.allow(any(is_public(base, each.path, f"{each.node.name}.{old}") for each in classes))
     found = list(accesses(base, classes, old))
     require(found or members(base, cls, old))
     require(all(access.sure for access in found))
+    require_no_hook(base, old, found)
     _require_free(base, classes, new)
     if old.startswith("__") or new.startswith("__"):  # mangled with the name of the class around it
         require(all(enclosing_class(source_of(base, a.path), a.node) is cls.node for a in found))
@@ -130,7 +115,7 @@ def _rename_in_body(editor: Editor, cls: Class, old: str, new: str, uses: list[t
     require(not occurrences or old not in scopes.module.bound or all(each.binds for each in occurrences))
     for each in occurrences:
         if isinstance(each.node, Function):
-            is_value = any("property" in name for name in decorator_names(base, cls.path, each.node))
+            is_value = is_property(base, cls.path, each.node)
             require_function_unseen(
                 base, cls.path, each.node, [] if is_value else uses, ("__name__", "__qualname__")
             )
@@ -151,11 +136,8 @@ def _read(
     kind: object = None
     if subject := attribute_owner(source, string, old):
         kind = receiver(base, path, subject)
-    elif (owner := dotted_owner(string, old)) and isinstance(
-        found := dotted_meaning(base, path, owner), Symbol
-    ):
-        node = definition(base, found)
-        kind = Class(found.path, node) if isinstance(node, ast.ClassDef) else None
+    elif owner := dotted_owner(string, old):
+        kind = class_meant(base, dotted_meaning(base, path, owner))
     elif defined_by(source.statement_of(string)) == ["__slots__"] and (
         node := enclosing_class(source, string)
     ):

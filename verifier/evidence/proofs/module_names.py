@@ -17,6 +17,7 @@ from verifier.layout import is_test_path
 from verifier.names.classes import Class
 from verifier.names.codebase import Codebase, module_word
 from verifier.names.effects import effects_of_imports, only_defines
+from verifier.names.hooks import may_be_loaded_by_name
 from verifier.names.imports import Import, is_main_check
 from verifier.names.locations import Module
 from verifier.names.lookups import reaches_module
@@ -27,6 +28,7 @@ from verifier.names.source import Source
 from verifier.report.model import Proof
 
 _LABELS = ("__module__",)
+_OWN_FOLDER = re.compile(rb"dirname\((?:[\w.]+\()?__file__|__file__\)(?:\.\w+\(\))?\.(?:parent|with_name)")
 
 
 def prove(draft: Draft) -> None:
@@ -132,10 +134,10 @@ class _Rename:
         for name in ("__name__", "__package__", "__spec__", "__path__"):
             outers = (source.parents[each.node] for each in source.scopes.named.get(name, ()))
             require(all(isinstance(outer, ast.Compare) and is_main_check(outer) for outer in outers))
-        require(
-            "__file__" not in source.scopes.named
-            or posixpath.dirname(self._old) == posixpath.dirname(self._new)
-        )
+        if mentions := len(source.scopes.named.get("__file__", ())):
+            require(posixpath.dirname(self._old) == posixpath.dirname(self._new))
+            require(len(_OWN_FOLDER.findall(source.content)) == mentions)
+        require(not may_be_loaded_by_name(base, path))
         for node in source.classes.values():
             require_class_unseen(base, Class(path, node), _LABELS)
         for name, node in source.definitions.items():

@@ -20,6 +20,7 @@ from verifier.names.classes import Class
 from verifier.names.codebase import Codebase, module_word
 from verifier.names.effects import is_inert
 from verifier.names.graph import imports_of
+from verifier.names.hooks import may_be_global_hook
 from verifier.names.lookups import reaches_global, reaches_module
 from verifier.names.meanings import Symbol, definition, global_meaning, meaning, uses
 from verifier.names.mentions import is_in_annotation, other_files_with, strings_with
@@ -93,9 +94,9 @@ def _require_movable(base: Codebase, symbol: Symbol, is_dropped: bool) -> None:
     elif isinstance(node, ast.ClassDef):
         require_class_unseen(base, Class(symbol.path, node), _LABELS)
     if is_dropped:
-        require(
-            not reaches_global(base, symbol.path, symbol.name) and not other_files_with(base, symbol.name)
-        )
+        require(not reaches_global(base, symbol.path, symbol.name))
+        require(not other_files_with(base, symbol.name))
+        require(not may_be_global_hook(base, symbol))
         for user in (source_of(base, path) for path in base.mentioning(symbol.name)):
             require(
                 all(s in user.listed or is_in_annotation(user, s) for s in strings_with(user, symbol.name))

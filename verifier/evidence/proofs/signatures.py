@@ -12,9 +12,11 @@ from verifier.layout import is_test_path
 from verifier.names.privacy import is_dunder, is_public
 from verifier.names.scopes import Function, parameters, scopes_of
 from verifier.names.source import Source
+from verifier.names.stdlib import common_attributes
 from verifier.report.model import Proof
 
 _ALIKE = 0.3
+_TAKE_KEYWORDS = ("__init__", "__new__", "__call__", "__init_subclass__")
 
 
 def prove(draft: Draft) -> None:
@@ -39,22 +41,27 @@ def _layout(signature: ast.arguments) -> list[list[str]]:
     ]
 
 
+def _keywords(function: Function) -> set[str]:
+    """The parameters that a call may name. Python passes those of its operators by position."""
+    _, by_either, by_name = _layout(function.args)
+    is_operator = is_dunder(function.name) and function.name in common_attributes()
+    return {*by_name, *(() if is_operator and function.name not in _TAKE_KEYWORDS else by_either)}
+
+
 def _is_public(draft: Draft, callee: Callee) -> bool:
     return draft.allow(any(is_public(draft.base, *place) for place in callee.definitions.values()))
 
 
 def _rename(draft: Draft, pair: FunctionPair, renames: dict[str, str]) -> None:
-    _, by_either, by_name = _layout(pair.old.args)
-    name = pair.old.name
-    is_operator = is_dunder(name) and name not in ("__init__", "__new__", "__call__", "__init_subclass__")
-    spelled = set[str]() if is_operator else {*by_either, *by_name} & {*renames} - {"self", "cls"}
+    implicit = {"self", "cls"}.intersection(_names(pair.old)[:1] if "." in pair.name else ())
+    spelled = (_keywords(pair.old) - implicit) & renames.keys()
     callee, public = Callee({pair.old: (pair.path, pair.name)}, []), False
     if spelled:
         draft.allow(is_public(draft.base, pair.path, pair.name))
         callee = callee_of(draft.base, pair.path, pair.name)
         public = _is_public(draft, callee)
     else:
-        require(not pair.old.decorator_list or set(renames) <= {"self", "cls"})
+        require(not pair.old.decorator_list or set(renames) <= implicit)
     editor = Editor(draft.base)
     for function, (path, _) in callee.definitions.items():
         for old, new in renames.items():

@@ -40,6 +40,8 @@ def supply(
         statement = head.statement_of(bindings[0])
         require(statement in head.tree.body and not is_wanted_elsewhere(codebase, path, name))
         require(not reaches_global(codebase, path, name))
+        # Code that is there already would mean a builtin by the name, or something that a star brings.
+        require(not (before := draft.base.source(path)) or not before.reads_global(name))
         if bindings[0] in head.import_of:
             for binding in bindings:
                 require(binding in head.import_of)

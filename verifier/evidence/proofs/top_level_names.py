@@ -13,6 +13,7 @@ from verifier.evidence.proofs.strings import attribute_owner, dotted_owner, foll
 from verifier.names.classes import Class, receiver
 from verifier.names.codebase import Codebase
 from verifier.names.exports import exports
+from verifier.names.hooks import may_be_global_hook
 from verifier.names.locations import Module
 from verifier.names.lookups import reaches_global
 from verifier.names.meanings import Symbol, dotted_meaning, global_meaning, meaning, member, uses, variable
@@ -60,6 +61,8 @@ def _rename(draft: Draft, old: Symbol, new: Symbol, line: int) -> None:
     require(global_meaning(base, old.path, old.name) == old and not _is_left_behind(draft, old))
     require(not exports(base, Module(old.path)).open and global_meaning(base, old.path, new.name) != renamed)
     require(not reaches_global(base, old.path, old.name) and not reaches_global(base, old.path, new.name))
+    require(not may_be_global_hook(base, old))
+    require(not old.path.endswith("__init__.py") or not base.locations.find(old.path, new.name, level=1))
     _require_unseen(base, old)
     editor = Editor(base)
     for path in base.mentioning(old.name):

@@ -99,7 +99,7 @@ class Simplifier:
             after.value, lambda p, w: self._is_passive(p, w) or (quiet and is_quiet(p, self.pinned))
         )
         is_a_copy = isinstance(value, ast.Constant | ast.Name) and is_inert(value, self.pinned)
-        is_next = len(reads) == 1 and reads[0] in slots and not _keeps_alive(value, reads[0], after.value)
+        is_next = len(reads) == 1 and reads[0] in slots and not _keeps_alive(value, reads[0], after)
         if not reads or not (is_a_copy or is_next):
             return None
         merged = rebuilt(after.value, lambda each: value if each in reads else None)
@@ -159,8 +159,9 @@ def _spells(target: ast.expr, value: ast.expr) -> bool:
     return isinstance(target, ast.Name) and isinstance(value, ast.Name) and target.id == value.id
 
 
-def _keeps_alive(value: ast.expr, read: ast.expr, use: ast.expr) -> bool:
+def _keeps_alive(value: ast.expr, read: ast.expr, use: Step) -> bool:
     """Whether the variable may be all that keeps an object open, as with a temporary file's `.name`."""
-    callees = [each.func for each in ast.walk(use) if isinstance(each, ast.Call)]
-    fetched = (each for each in ast.walk(use) if isinstance(each, ast.Attribute) and each.value is read)
-    return isinstance(value, ast.Call) and any(each not in callees and each is not use for each in fetched)
+    nodes = list(ast.walk(use.value)) if use.value and isinstance(value, ast.Call) else []
+    spent: list[ast.expr | None] = [each.func for each in nodes if isinstance(each, ast.Call)]
+    spent += [] if use.kind == "assign" else [use.value]
+    return any(isinstance(each, ast.Attribute) and each.value is read and each not in spent for each in nodes)

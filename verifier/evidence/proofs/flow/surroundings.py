@@ -11,8 +11,9 @@ from verifier.evidence.proofs.draft import Doubt, Draft, require, source_of
 from verifier.evidence.proofs.exposure import is_fixed, is_patched, reads_its_frame
 from verifier.evidence.proofs.flow.variables import is_local
 from verifier.evidence.proofs.supplies import free_names
-from verifier.names.classes import Class, decorator_names, members
+from verifier.names.classes import Class, decorator_names, is_property, members
 from verifier.names.codebase import Codebase
+from verifier.names.effects import is_undisguised
 from verifier.names.meanings import Symbol, definition, global_meaning
 from verifier.names.scopes import Function
 
@@ -31,7 +32,7 @@ class Surroundings:
         self._source = source_of(codebase, path)
         self._owner = self._source.classes.get(dotted.rpartition(".")[0])
         function = self._source.functions[dotted]
-        is_bound = self._owner and function.args.args and not function.decorator_list
+        is_bound = self._owner and function.args.args and _takes_an_instance(codebase, path, function)
         self._self = f"{function.args.args[0].arg}@" if is_bound else None
         self._found: dict[str, ast.AST | None] = {}
 
@@ -67,11 +68,10 @@ class Surroundings:
             case ast.Attribute(value=ast.Constant()):
                 return True
             case ast.Attribute(value=ast.Name(id=name), attr=attr) if is_callee and is_local(name):
-                is_method = name == self._self and f"def {attr}(".encode() in self._source.content
-                return (is_method or attr in _CONTAINER_METHODS) and not self._is_assigned(attr)
+                is_method = self._is_method(attr) if name == self._self else attr in _CONTAINER_METHODS
+                return is_method and not self._is_assigned(attr)
             case ast.Attribute(value=inner, attr=attr) if is_callee and not self._is_assigned(attr):
-                root = ast.unparse(inner).partition(".")[0]
-                return root != "sys" and any(each.bound == root for each in self._source.imports)
+                return self._is_imported(inner)
             case _:
                 return False
 
@@ -90,6 +90,17 @@ class Surroundings:
 
     def _is_self(self, node: ast.expr) -> bool:
         return isinstance(node, ast.Name) and node.id == self._self
+
+    def _is_method(self, name: str) -> bool:
+        named = [each for each in self._source.functions.values() if each.name == name]
+        return bool(named) and not any(is_property(self._codebase, self._path, each) for each in named)
+
+    def _is_imported(self, node: ast.expr) -> bool:
+        """An imported name or a submodule, unlike the data within one, which may be rebound."""
+        dotted, imports = ast.unparse(node), self._source.imports
+        if dotted == "os.path":
+            return any(each.bound == "os" for each in imports)
+        return dotted != "sys" and any(dotted in (each.bound, each.alias.name) for each in imports)
 
     def _is_assigned(self, attribute: str) -> bool:
         return bool(re.search(rf"\.{attribute}\s*(:[^=\n]+)?=[^=]".encode(), self._source.content))
@@ -125,8 +136,10 @@ class Surroundings:
         )
         _require_unedited(statement, after.definitions.get(symbol.name) if after else None)
         for used in free_names([statement]) if symbol.path != self._path else ():
-            require(global_meaning(base, symbol.path, used) == global_meaning(base, self._path, used))
-            require(not used.startswith("__") and not is_patched(base, used))
+            meant = global_meaning(base, symbol.path, used)
+            require(meant == global_meaning(base, self._path, used) and not used.startswith("__"))
+            require(is_fixed(base, meant) if isinstance(meant, Symbol) else not is_patched(base, used))
+            require(self._source.is_for_typing(used) == source_of(base, symbol.path).is_for_typing(used))
         return statement
 
     def _method(self, callee: ast.Attribute) -> Function | None:
@@ -143,6 +156,12 @@ class Surroundings:
             _require_unedited(method, source_of(self._draft.head, self._path).functions.get(dotted))
             return method
         return None
+
+
+def _takes_an_instance(codebase: Codebase, path: str, method: Function) -> bool:
+    return is_undisguised(codebase, path, method) and not any(
+        name in ("staticmethod", "classmethod") for name in decorator_names(codebase, path, method)
+    )
 
 
 def _require_unedited(old: ast.stmt, new: ast.stmt | None) -> None:

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable
 from typing import Any, TypeVar, cast
 
 from verifier.names.scopes import Comprehension, Function, Occurrence, parameters, scopes_of
+from verifier.names.source import parents_in
 
 Node = TypeVar("Node", bound=ast.AST)
 Swap = Callable[[ast.AST], ast.AST | None]
@@ -67,7 +68,7 @@ class Variables:
         self._function = function
         self._scopes = scopes_of(function)
         self._scope = self._scopes.opened_by[function]
-        self._parents = {child: node for node in ast.walk(function) for child in ast.iter_child_nodes(node)}
+        self._parents = parents_in(function)
         self.parameters = [each.arg for each in parameters(function.args)]
         self._own = {name: self._scopes.variable(self._scope, name) for name in sorted(self._scope.bound)}
         self.names = [name for name, occurrences in self._own.items() if occurrences]
