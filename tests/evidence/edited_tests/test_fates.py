@@ -92,6 +92,7 @@ CASES = {
         ONE + "class Checks:\n    def test_new(self):\n        assert 1\n",
         "test-not-run",
     ),
+    "new and nested": (ONE, ONE + "    def test_new():\n        assert 0\n", "test-not-run"),
     "new and shadowed": (ONE, checking("one", 38) + ONE, "test-not-run"),
     "new row skipped": (rows([39]), rows("[39, pytest.param(40, marks=pytest.mark.skip)]"), "test-not-run"),
     "private only": (

@@ -31,7 +31,7 @@ def idle_tests(forms: Forms, accounted_for: Collection[str]) -> Iterator[Finding
         elif collected or (holder and holder.status.is_failure):
             continue
         elif _looks_like_a_test(module, function) and not _only_moved(forms, module, function):
-            yield findings.idle(forms, [test], holder and holder.status)
+            yield findings.idle(forms, [test], holder.status if holder and holder.status in EXCUSED else None)
 
 
 def _new_functions(forms: Forms) -> Iterator[tuple[Scope, str, Function, bool]]:

@@ -28,8 +28,8 @@ class Comparison:
         self._fates = unsettled
         self._fate_of = {test: fate for fate in unsettled for test in fate.tests}
         rewritten = [test for test, fate in self._fate_of.items() if fate.is_rewritten]
-        self._rewritten = rewritten[:MOST_TESTS]
-        self._shortfalls = dict.fromkeys(rewritten[MOST_TESTS:], _OVER_BUDGET)
+        self._rewritten = rewritten if len(rewritten) <= MOST_TESTS else []
+        self._shortfalls = dict.fromkeys(rewritten[len(self._rewritten) :], _OVER_BUDGET)
         heirs = [fate.heir for fate in unsettled if fate.is_rewritten]
         others = [*fates.newcomers, *fates.strengthened] if heirs else []
         self._rivals = self._passing([*heirs, *others])[:MOST_TESTS]
@@ -46,7 +46,8 @@ class Comparison:
         if not (self._rivals or self._neighbours):
             yield from (findings.lost(self._forms, fate.tests, None) for fate in self._fates)
             return
-        self._compare(also_loaded)
+        if self._rewritten or self._surrounded:
+            self._compare(also_loaded)
         for fate in self._fates:
             if not (short := [test for test in fate.tests if test in self._shortfalls]):
                 continue
@@ -83,15 +84,15 @@ class Comparison:
         )
 
     def _steady_traces(self, rig: Rig, tests: Sequence[str], hints: Hints | None) -> dict[str, Trace]:
-        first, second = rig.traces(tests, hints), rig.traces(tests)
+        first, second = rig.traces(tests, hints), rig.traces(tests, hints)
         agreed = ((test, sightings.steady(first[test], second[test])) for test in first if test in second)
         traces = {test: trace for test, trace in agreed if trace}
         self._shortfalls |= {test: _UNSTEADY for test in tests if test not in traces}
         return traces
 
     def _contests(self, rig: Rig, old: dict[str, Trace], hints: dict[str, Hints]) -> Iterator[Contest]:
-        rivals = {name: trace for test in self._rivals for name, trace in rig.traces([test]).items()}
-        neighbours = rig.traces(self._neighbours)
+        rivals = {name: trace for test in self._rivals for name, trace in rig.traces([test], ()).items()}
+        neighbours = rig.traces(self._neighbours, None)
         for test, trace in old.items():
             fate = self._fate_of[test]
             own = self._passing([fate.heir])

@@ -13,8 +13,9 @@ from verifier.evidence.edited_tests.ids import EXCUSED, by_function, file_of, fu
 from verifier.evidence.edited_tests.scopes import Scope, Unit
 from verifier.evidence.execution import change_marks
 from verifier.gates.tests import judged_suite
-from verifier.layout import is_test_path
+from verifier.layout import is_test_module, is_test_path
 from verifier.names.codebase import module_word
+from verifier.names.graph import imports_of
 from verifier.obligations.collect import raised
 from verifier.obligations.parts import Part, is_function
 from verifier.obligations.shapes import last_name
@@ -41,7 +42,14 @@ class Doubts:
             file.path
             for file in self._forms.files
             if not _patches(new.module(file.new_path)) <= _patches(old.module(file.old_path))
+            and self._is_loaded(file.path)
         ]
+
+    def _is_loaded(self, path: str) -> bool:
+        is_collected = (
+            path.endswith(_FOR_A_FOLDER) or is_test_module(path) or path in map(file_of, self._head)
+        )
+        return is_collected or any(imports_of(self._forms.new.codebase, path))
 
     def edited_files(self) -> list[str]:
         """The base's files in which some test is no longer plainly the same, or stronger and passing."""

@@ -65,8 +65,11 @@ class Forms:
         gone = (
             unit for unit, shape in zip(before.units, before.shapes, strict=True) if shape not in after.shapes
         )
-        lost_checks = any(syntax.is_check(node) for unit in gone for node in ast.walk(unit.node))
-        return Likeness.REWRITTEN if lost_checks else Likeness.SURROUNDED
+        # A test may take its inputs from what its own file sets up.
+        matters = any(
+            u.scope.module is old.modules[0] or any(map(syntax.is_check, ast.walk(u.node))) for u in gone
+        )
+        return Likeness.REWRITTEN if matters else Likeness.SURROUNDED
 
     def _of_examples(self, old_name: str, holder: str, new_name: str) -> Likeness:
         old = doctests.examples_in(self.base, file_of(old_name))[holder]

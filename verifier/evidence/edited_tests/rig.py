@@ -69,7 +69,7 @@ class Rig:
     def __exit__(self, *_: object) -> None:
         self._bench.__exit__()
 
-    def traces(self, tests: Sequence[str], hints: Hints | None = None) -> dict[str, Trace]:
+    def traces(self, tests: Sequence[str], hints: Hints | None) -> dict[str, Trace]:
         """Of those that pass, run one after the other in one process."""
         found: dict[str, Trace] = {}
         while tests:

@@ -98,6 +98,11 @@ def _functions(owner: ast.AST, prefix: str) -> Iterator[tuple[str, Function]]:
     for node in (each for statement in syntax.block_of(owner) for each in syntax.inner_statements(statement)):
         if isinstance(node, Function):
             yield prefix + node.name, node
+            # One that is indented too far by mistake; a decorator would put it to some other use.
+            nested = _functions(node, f"{prefix}{node.name}::")
+            yield from (
+                (name, inner) for name, inner in nested if inner in node.body and not inner.decorator_list
+            )
         elif isinstance(node, ast.ClassDef):
             yield from _functions(node, f"{prefix}{node.name}::")
 

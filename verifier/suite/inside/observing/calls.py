@@ -24,10 +24,12 @@ class Calls:
     def __init__(self, sitting: Sitting) -> None:
         self.sitting = sitting
         self.containers: deque[Any] = deque(maxlen=_WATCHED_CONTAINERS)  # the test's, which a call may fill
+        self.has_begun = False
         self.repeats = Counter[tuple[str, str]]()
         self._returned: dict[int, tuple[Any, str]] = {}
 
     def make(self, function: Any, is_product: bool, /, *positional: Any, **named: Any) -> Any:
+        self.has_begun |= is_product
         call = _Call(self, function, is_product, positional, named)
         try:
             result = function(*positional, **named)
@@ -81,9 +83,11 @@ class _Call:
 
     def returned(self, value: Any) -> Any:
         sitting, counts = self._sitting, self._end()
-        if not self._is_product and _READS_OUTSIDE.fullmatch(self._name.rpartition(".")[2]):
+        # What a test reads before it calls the product is its input, not a result.
+        may_be_result = not self._is_product and self._calls.has_begun
+        if may_be_result and _READS_OUTSIDE.fullmatch(self._name.rpartition(".")[2]):
             key = ("read", "", "", digest(value))
-            value = sitting.see(key, self._label, sitting.spoilers.of_value(value), giving(value), not counts)
+            value = sitting.see(key, self._label, sitting.spoilers.of_value(value), giving(value))
         call = self._name, self._given
         self._calls.repeats[call] += value is None  # to do a thing twice is not to do it once
         if counts:

@@ -12,11 +12,13 @@ import types
 from pathlib import PurePath
 from typing import Any
 
+from .. import redirect
 from ..objects import class_of, fields, is_a
 
 _DEEPEST = 5
 _MOST_VALUES = 2000
 _LARGEST_FILE = 1 << 20
+_ADDRESSES = range(1 << 46, 1 << 47)
 _TEMPORARY = tempfile.gettempdir()
 _VARYING = re.compile(r"0x[0-9a-f]{6,}|pytest-of-[^/]+/pytest-\d+/[^/\s'\"]+|(?<=/)tmp\w{8}")
 _SPELLED_IN_FULL = r"builtins|datetime|decimal|fractions|re|uuid|ipaddress|array|collections|numpy"
@@ -43,6 +45,8 @@ class _Reader:
         if is_a(value, (str, PurePath)) and not is_a(value, enum.Enum):
             path = os.fsdecode(value)
             return _VARYING.sub("", path), _content(path)
+        if kind is int and value in _ADDRESSES:
+            return "id"
         for plain in _CONTAINERS:
             if is_a(value, plain):
                 stored = getattr(plain, "items", plain.__iter__)(value)
@@ -73,6 +77,8 @@ class _Reader:
 
 def _content(path: str) -> Any:
     """A path stands for what is there: a file, or a temporary folder that a test has filled."""
+    if path.endswith(".py") and redirect.in_tree(path):  # such as the test's own `__file__`
+        return None
     if os.path.isfile(path) and os.path.getsize(path) < _LARGEST_FILE:
         with open(path, "rb") as file:
             return _VARYING.sub("", file.read().decode("latin-1"))

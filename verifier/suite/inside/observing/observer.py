@@ -36,7 +36,7 @@ def end() -> None:
 
 
 def callee(function: Any) -> Any:
-    if _calls is None:
+    if _calls is None or not _calls.sitting.sees_values:
         return function
     module = str(getattr(function, "__module__", ""))
     file = getattr(sys.modules.get(module), "__file__", None)
@@ -49,7 +49,7 @@ def callee(function: Any) -> Any:
 
 def attribute(owner: Any, name: str) -> Any:
     value = getattr(owner, name)
-    if _calls is None or callable(value) or not compares_by_value(value):
+    if _calls is None or not _calls.sitting.sees_values or callable(value) or not compares_by_value(value):
         return value
     sitting = _calls.sitting
     if is_a(owner, ModuleType):
@@ -77,5 +77,6 @@ def check(shape: str, names: str, label: str) -> None:
     known = {**frame.f_builtins, **frame.f_globals, **frame.f_locals}
     known |= {f"self.{name}": value for name, value in fields(known.get("self")).items()}
     sitting.checks[label] = redirect.in_tree(frame.f_code.co_filename), frame.f_lineno + 1
-    key = ("check", shape, digest([known.get(name) for name in names.split()]), "")
+    values = [known.get(name) for name in names.split() if sitting.sees_values]
+    key = ("check", shape, digest(values), "")
     sitting.see(key, label, sitting.spoilers.of_check(), giving(None))

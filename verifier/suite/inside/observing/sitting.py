@@ -7,6 +7,7 @@ import sys
 import threading
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
 from types import FrameType
 from typing import Any
 
@@ -24,25 +25,27 @@ class Sitting:
         self.sightings: list[tuple[Key, str, list[str]]] = []
         self.checks: dict[str, tuple[str | None, int]] = {}
         self.entries = 0  # into the product's functions
-        self._lines: set[tuple[str | None, int]] = set()
+        self._lines: set[tuple[str, int]] = set()
         self._test_side = frozenset(test_side)
-        self._lists_faults = hints is not None
+        self.sees_values = hints is not None
         self._fault = fault
+        self.is_product = cache(self._is_product)  # asked at every call of any function
         if fault is None:
             threading.settrace(self._trace)
             sys.settrace(self._trace)
 
     def close(self) -> None:
         sys.settrace(None)
-        journal.emit("observed", self.sightings, set(self._lines), self.checks)
+        lines = {(redirect.in_tree(file), line) for file, line in list(self._lines)}
+        journal.emit("observed", self.sightings, lines, self.checks)
 
-    def is_product(self, file: str | None) -> bool:
+    def _is_product(self, file: str | None) -> bool:
         path = file and redirect.in_tree(file)
         return bool(path) and path not in self._test_side
 
     def _trace(self, frame: FrameType, event: str, _: Any) -> Any:
         if event == "line":
-            self._lines.add((redirect.in_tree(frame.f_code.co_filename), frame.f_lineno))
+            self._lines.add((frame.f_code.co_filename, frame.f_lineno))
         elif event == "call":
             if not self.is_product(frame.f_code.co_filename):
                 return None
@@ -53,8 +56,7 @@ class Sitting:
         """What the test gets: the true outcome, unless this is where the fault goes."""
         if self._fault is None and counts:
             sys.settrace(None)  # making faults may run the product's code, which the test did not ask for
-            wanted = _listed(faults) if self._lists_faults or key[0] == "check" else ()
-            self.sightings.append((key, label, [words for words, _ in wanted]))
+            self.sightings.append((key, label, [words for words, _ in _listed(faults)]))
             sys.settrace(self._trace)
         elif self._fault and all(a in (None, b) for a, b in zip(self._fault[0], key, strict=True)):
             for _, instead in itertools.islice(_listed(faults), self._fault[1], None):
