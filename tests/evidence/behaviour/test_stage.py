@@ -228,6 +228,21 @@ ALIKE = {
         """,
         "purse = Purse(2); purse.add(1); assert purse.euros() == 3",
     ),
+    "state_from_a_constant": Case(
+        """
+        WORDS = [«"stop", →»"halt"]
+        class Filter:
+            def __init__(self):
+                self._words = list(WORDS)
+            def blocks(self, word):
+                return «→word == "stop" or »word in self._words
+        """,
+        "assert Filter().blocks('stop')",
+    ),
+    "new_attribute": Case(
+        "class Lamp:\n    def __init__(self, lit):\n        self.on = lit«→\n        self.lit = lit»\n",
+        "assert Lamp(True).on",
+    ),
     "clock": Case(
         "import time\ndef stamp(name):\n    return «name + str(time.time_ns())→f'{name}{time.time_ns()}'»\n",
         "assert stamp('a')",

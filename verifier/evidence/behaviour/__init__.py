@@ -13,6 +13,7 @@ from verifier.evidence.behaviour.telling import Example
 from verifier.obligations.collect import raised
 from verifier.options import Progress
 from verifier.report.model import Finding, Outcome, Severity, StageResult
+from verifier.suite.inside.replay.runs import CRASHED, ENDLESS
 from verifier.wording import count
 
 NAME = "behaviour"
@@ -60,9 +61,7 @@ def _differences(context: Context, changes: Changes, found: Sequence[Difference]
             message=f"old and new differ for `{example.call}`"
             + ("" if refactor else ", and no test pins that"),
             why=example.sentence + example.origin,
-            detail=example.test(
-                "old" if refactor or difference.told["new"]["ending"] == "endless" else "new"
-            ),
+            detail=example.test("old" if refactor or difference.told["new"]["ending"] == ENDLESS else "new"),
             hint=(
                 "Restore the old behaviour, which this test pins, or drop --refactor."
                 if refactor
@@ -78,7 +77,7 @@ def _is_certain(difference: Difference) -> bool:
 
 def _clumsiness(difference: Difference) -> tuple[bool, bool, bool, int]:
     told = difference.told
-    has_crashed = "crashed" in (told["old"]["ending"], told["new"]["ending"])
+    has_crashed = CRASHED in (told["old"]["ending"], told["new"]["ending"])
     size = sum(len(text) for _, text, _ in told["arguments"])
     return not _is_certain(difference), not told["is_exact"], has_crashed, size
 

@@ -18,6 +18,7 @@ from verifier.roles import roles
 from verifier.suite.inside import trees
 from verifier.suite.inside.replay.frames import Place
 
+_CONSTRUCTORS = ("__new__", "__init__", "__post_init__")
 _A_CACHE = r"_\w*(?i:cache|memo)\w*"
 
 
@@ -121,6 +122,10 @@ class Changes:
     def lines(self) -> dict[Place, frozenset[int]]:
         return {f.place: self.files[f.place[0]].lines_in(f.new) for f in (*self.altered, *self.targets)}
 
+    @property
+    def old_lines(self) -> dict[Place, frozenset[int]]:
+        return {place_of(f.old): self.files[f.place[0]].lines_in(f.old) for f in self.altered if f.old}
+
     def changed_nodes(self, function: Function) -> list[Any]:
         file = self.files[function.place[0]]
         return [node for side in (function.new, function.old) if side for node in file.changed_nodes(side)]
@@ -128,12 +133,17 @@ class Changes:
     @cached_property
     def reshaped(self) -> set[str]:
         """Private attributes that several functions now treat otherwise: state is kept another way."""
-        uses = Counter(
-            name
-            for function in self.altered
-            for name in {n.attr for n in self.changed_nodes(function) if isinstance(n, ast.Attribute)}
-        )
+        uses: Counter[str] = Counter()
+        for function in dict.fromkeys((*self.altered, *self.targets)):
+            nodes = self.changed_nodes(function) if function in self.altered else ast.walk(function.new.node)
+            uses.update({node.attr for node in nodes if isinstance(node, ast.Attribute)})
         return {name for name, count in uses.items() if count > 1 and is_underscored(name)}
+
+    @property
+    def builds_other_objects(self) -> bool:
+        """Whether objects that the new code made may be unlike those that the old code expects."""
+        has_constructor = any(function.place[1] in _CONSTRUCTORS for function in self.altered if function.old)
+        return has_constructor or bool(self.reshaped) or any(file.constants for file in self.files.values())
 
     @property
     def ignored(self) -> str:

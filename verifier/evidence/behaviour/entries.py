@@ -12,6 +12,7 @@ from typing import NamedTuple
 from verifier.evidence.behaviour.changes import Changes, identifiers
 from verifier.evidence.behaviour.functions import Function, place_of
 from verifier.layout import is_test_path
+from verifier.names.privacy import is_underscored
 from verifier.names.scopes import parameters
 from verifier.names.source import Source
 from verifier.obligations.shapes import last_name
@@ -28,6 +29,7 @@ class Frame(NamedTuple):
     sorts: tuple[str, ...]  # of its arguments
     size: int
     by_library: bool
+    effort: int  # the calls made beneath it
 
 
 @dataclass(frozen=True)
@@ -113,7 +115,7 @@ class Entries:
         names = [parameter.arg for parameter in parameters(function.new.node.args)]
         paths = [path for path in head.mentioning(name) if not is_test_path(path)]
         if not any(_mentions(head.source(path), name) for path in paths):
-            return tuple(names)
+            return () if is_underscored(name) else self._free(function)  # else it is an entry point
         found: dict[str, None] = {}
         for caller in (caller for path in paths for caller in self._functions.in_file(path).values()):
             if (handed := _handed_on(caller, name, names)) and self._functions.is_public(caller):

@@ -6,6 +6,7 @@ from verifier.evidence.behaviour.changes import Changes
 from verifier.evidence.behaviour.replays import Difference, Replays
 from verifier.evidence.behaviour.selection import Callers, Sighting
 from verifier.suite.inside.replay.frames import Arc, Place
+from verifier.suite.inside.replay.runs import CRASHED
 from verifier.suite.results import Run
 
 _FURTHER_TESTS = 400  # that may pin a difference which those already followed do not
@@ -40,7 +41,7 @@ class Judge:
 
     def _needs_confirming(self, difference: Difference) -> bool:
         """Whether it may come only from running old code on objects that new code built."""
-        return bool(self._changes.reshaped) or difference.told["old"]["ending"] == "crashed"
+        return self._changes.builds_other_objects or difference.told["old"]["ending"] == CRASHED
 
     def _failing(self, run: Run, tests: Iterable[str]) -> dict[str, None]:
         """A file that cannot even be imported on the old code speaks only for its new tests."""

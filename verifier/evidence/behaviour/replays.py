@@ -19,7 +19,7 @@ from verifier.suite.plan import Plan
 from verifier.suite.results import Run
 from verifier.suite.runner import Suite
 
-WORK = 600_000  # steps for the neighbours of one function's calls
+WORK = 500_000  # steps for the neighbours of one function's calls
 TOTAL_WORK = 8 * WORK  # shared out, where more functions change
 _RESTARTS = 3  # behind a test that does not pass apart from the rest of the suite
 
@@ -44,7 +44,8 @@ class Replays:
         self._suite = context.shared(Suite)
         self.bench = Bench(self._suite, context.comparison.head)
         self._brief = {
-            "changed": changes.lines,
+            "old_lines": changes.old_lines,
+            "new_lines": changes.lines,
             "ignored": changes.ignored,
             "restorations": {path: list(file.restorations()) for path, file in changes.files.items()},
             "old_comparisons": hints.comparisons(changes, on_base=True),
@@ -53,10 +54,12 @@ class Replays:
 
     def survey(self, tests: Sequence[str]) -> list[Sighting]:
         found: list[Sighting] = []
-        for run in self._on_head(tests, {"changed": self._changes.lines}):
+        for run in self._on_head(tests, {"new_lines": self._changes.lines}):
             passed = set(run.passed)
             found += [
-                Sighting(test, **{**told, "stack": tuple(map(Frame._make, told["stack"]))})
+                Sighting(
+                    test, told["phase"], told["place"], told["arcs"], tuple(map(Frame._make, told["stack"]))
+                )
                 for test, _, told in run.replayed
                 if test in passed
             ]
@@ -78,7 +81,7 @@ class Replays:
         searched = Searched()
         for run in self._on_head(tests, self._with_stops(seeds, errands, on_base=False)):
             for _, kind, told in run.replayed:
-                seed = seeds[told["errand"]]
+                seed = seeds[int(told["errand"])]
                 if kind == "compared":
                     searched.compared.add(seed)
                 elif kind == "skipped":
@@ -105,7 +108,7 @@ class Replays:
         run = self._suite.run_to_end(old, Plan(only=list(tests), replay=brief, usual_seconds=usual))
         tried: dict[Difference, Difference | None] = {}
         for _, kind, told in run.replayed:
-            difference = differences[told["errand"]]
+            difference = differences[int(told["errand"])]
             if kind != "skipped":
                 tried[difference] = (
                     replace(difference, told={**difference.told, **told}) if kind == "confirmed" else None

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import cache
 from itertools import zip_longest
 from typing import TypeVar
 
@@ -19,8 +19,10 @@ from verifier.suite.plan import Watch
 T = TypeVar("T")
 
 TESTS = 16  # for each function, and as many again of those that the change adds or edits
-CALLS = 8  # for each function
+CALLS = 10  # for each function
 _FALLBACK_CALLS = 2
+_QUICK_EFFORT = 2000
+_SLOW_CALLS = 2
 _FILES = 3
 
 
@@ -30,7 +32,6 @@ class Sighting:
 
     test: str
     phase: str
-    is_heavy: bool  # the test makes too many calls to follow them all
     place: Place
     arcs: frozenset[Arc]
     stack: tuple[Frame, ...]
@@ -59,7 +60,7 @@ class Callers:
                     self._edited.add(function.place[:2])
 
     def is_edited(self, test: str) -> bool:
-        return (_file(test), test.partition("[")[0].rpartition("::")[2]) in self._edited
+        return (_file(test), _function(test).rpartition("::")[2]) in self._edited
 
     def every(self, function: Function) -> list[str]:
         reach = self._reach.get(function.new.mark(Watch.ENTER))
@@ -70,10 +71,10 @@ class Callers:
         inside = [
             r for m, r in self._reach.items() if m.path == path and m.address[: len(address)] == address
         ]
-        tests = spread(self.every(function), lambda test: test.partition("[")[0])
+        tests = self.every(function)
         ways = {test: tuple(test in reach.tests for reach in inside) for test in tests}
         tests.sort(key=lambda test: (-sum(ways[test]), -_affinity(function, test)))
-        tests = spread(tests, ways.__getitem__)
+        tests = spread(spread(tests, _function), ways.__getitem__)
         # Collecting a file costs more than running a test, so few files are taken unless the ways need more.
         files = set(map(_file, tests[: max(len(set(ways.values())), _FILES)]))
         nearby = [test for test in tests if _file(test) in files]
@@ -82,6 +83,10 @@ class Callers:
 
 def _file(test: str) -> str:
     return test.partition("::")[0]
+
+
+def _function(test: str) -> str:
+    return test.partition("[")[0]
 
 
 def _affinity(function: Function, test: str) -> int:
@@ -99,19 +104,30 @@ def spread(items: Iterable[T], kind: Callable[[T], Hashable]) -> list[T]:
 
 
 def seeds(target: Function, sightings: Sequence[Sighting], entries: Entries) -> list[Seed]:
-    """Those that run the most changed code come first, and among them the small."""
-    own = [sighting for sighting in sightings if sighting.place == target.place]
-    own = [sighting for sighting in own if not sighting.is_heavy] or own
-    affinity = cache(partial(_affinity, target))
-    ranked = sorted(
-        (Seed(target, sighting, entry) for sighting in own for entry in entries.of(sighting.stack)),
-        key=lambda seed: (-len(seed.sighting.arcs), -affinity(seed.sighting.test), seed.entry.frame.size),
+    own = (sighting for sighting in sightings if sighting.place == target.place)
+    every = _ranked(
+        [Seed(target, sighting, entry) for sighting in own for entry in entries.of(sighting.stack)]
+    )
+    preferred = [seed for seed in every if not seed.entry.is_fallback]
+    fallbacks = [seed for seed in every if seed.entry.is_fallback]
+    return [*_affordable(preferred)[:CALLS], *_affordable(fallbacks)[:_FALLBACK_CALLS]]
+
+
+def _ranked(every: list[Seed]) -> list[Seed]:
+    """Calls that go another way or take other sorts of arguments, before more of the same."""
+    affinity = cache(_affinity)
+    every.sort(
+        key=lambda s: (-len(s.sighting.arcs), -affinity(s.target, s.sighting.test), s.entry.frame.size)
     )
     calls: dict[Hashable, Seed] = {}
-    for seed in ranked:
+    for seed in every:
         calls.setdefault((seed.sighting.test, seed.sighting.phase, seed.entry.frame[:2]), seed)
-    varied = spread(calls.values(), lambda seed: seed.sighting.test)
-    varied = spread(varied, lambda seed: (seed.entry.function, seed.entry.frame.sorts))
-    varied = spread(varied, lambda seed: seed.sighting.arcs)
-    fallbacks = [seed for seed in varied if seed.entry.is_fallback]
-    return [*[seed for seed in varied if not seed.entry.is_fallback][:CALLS], *fallbacks[:_FALLBACK_CALLS]]
+    ranked = spread(calls.values(), lambda seed: _function(seed.sighting.test))
+    ranked = spread(ranked, lambda s: (s.entry.function, s.entry.frame.sorts, s.sighting.stack[0].effort))
+    return spread(ranked, lambda seed: seed.sighting.arcs)
+
+
+def _affordable(ranked: list[Seed]) -> list[Seed]:
+    """Many neighbours of a quick call find more than a few of a slow one."""
+    quick = [seed for seed in ranked if seed.entry.frame.effort <= _QUICK_EFFORT]
+    return quick or sorted(ranked, key=lambda seed: seed.entry.frame.effort)[:_SLOW_CALLS]

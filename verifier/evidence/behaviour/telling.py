@@ -8,7 +8,7 @@ from typing import Any
 from verifier.evidence.behaviour.replays import Difference
 from verifier.obligations.definitions import default_nodes
 from verifier.obligations.shapes import last_name
-from verifier.suite.inside.replay.runs import PRINTED
+from verifier.suite.inside.replay.runs import ENDLESS, PRINTED
 
 _LONGEST_CALL = 160
 _LONGEST_VALUE = 80
@@ -71,7 +71,7 @@ class Example:
         shown = f"`{_shortened(side['shown'], _LONGEST_VALUE)}`"
         if self._told["where"] not in ("", "result"):
             return shown
-        if side["ending"] == "endless":
+        if side["ending"] == ENDLESS:
             return "does not finish"
         return f"raises {side['exception'][1]}" if side["exception"] else f"returns {shown}"
 

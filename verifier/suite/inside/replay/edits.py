@@ -14,7 +14,7 @@ from functools import cache
 from types import SimpleNamespace
 from typing import Any, NamedTuple
 
-from .objects import ATOMS, Route, attributes, class_of, is_a, is_own
+from .objects import ATOMS, Route, attributes, class_of, is_a, is_own, namespace
 
 _DEEPEST = 4
 _MOST_SPOTS = 80
@@ -29,6 +29,11 @@ class Edit(NamedTuple):
     route: Route
     action: str  # "put" a value, "pick" items by index, "rekey" one key, or take an enum's "member"
     operand: Any
+
+    @property
+    def rebuilds(self) -> bool:
+        """Whether it calls a constructor."""
+        return any(type(step) is str for step in self.route[1:])
 
 
 def edited(arguments: Mapping[str, Any], edits: tuple[Edit, ...]) -> dict[str, Any]:
@@ -66,8 +71,8 @@ def _acted_on(value: Any, action: str, operand: Any) -> Any:
 
 
 @cache
-def _constructor(kind: type) -> list[inspect.Parameter]:
-    if not is_own(kind) or kind.__name__.startswith("_") or issubclass(kind, (Enum, type)):
+def _constructor(kind: Any) -> list[inspect.Parameter]:
+    if not is_own(kind) or kind.__name__.startswith("_") or {Enum, type} & set(kind.__mro__):
         return []
     try:
         listed = inspect.signature(kind).parameters.values()
@@ -102,7 +107,7 @@ def _rebuilt(value: Any, given: dict[str, Any]) -> Any:
     if not _is_a_bag(value):
         return class_of(value)(**given)
     twin = copy.copy(value)
-    vars(twin).update(given)
+    namespace(twin).update(given)
     return twin
 
 

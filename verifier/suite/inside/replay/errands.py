@@ -5,7 +5,8 @@ from __future__ import annotations
 import pickle
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
+from contextlib import contextmanager
 from inspect import CO_ASYNC_GENERATOR, CO_GENERATOR
 from types import CodeType, FrameType, ModuleType
 from typing import Any
@@ -15,8 +16,8 @@ from .edits import Edit, edited
 from .guard import Denied, Message
 from .heap import Heap, undo
 from .objects import spell
-from .portraits import Painter, Portrait, mismatches
-from .runs import ENDLESS, RETURNED, Outcome, Runner, differences
+from .portraits import Mismatch, Painter, Portrait, mismatches
+from .runs import CRASHED, ENDLESS, RETURNED, Outcome, Runner, differences
 from .search import Search
 from .sides import Contrast, Sides
 from .spelling import Speller
@@ -51,24 +52,22 @@ class _Visit:
         yield "compared", {"differs": bool(sides.observed.mismatch)}
         search = Search(sides, self._arguments, errand["varied"], errand["literals"])
         for found in search.differences(errand["work"]):
-            ticket = pickle.dumps((left_out, given, found.edits, found.new, found.mismatch, sides.limit))
-            yield "difference", {**self._describe(found), "ticket": ticket}
+            if described := self._describe(found):
+                ticket = pickle.dumps((left_out, given, found.edits, found.new, found.mismatch, sides.limit))
+                yield "difference", {**described, "ticket": ticket}
         yield "tried", {"inputs": sides.runs}
 
     def confirm(self) -> Iterator[Message]:
         """The project is in its old form here, and the test has made its objects with that."""
         left_out, given, edits, new, mismatch, limit = pickle.loads(self._errand["ticket"])
         self._call.leave_out({*left_out, *self._errand["old_defaults"].keys() - _names(given)})
-        if any(mismatches("arguments", Painter().paint(self._call.arguments), given, self._ignored)):
+        public = re.compile(rf"\._|{self._ignored.pattern}")
+        if any(mismatches("arguments", Painter().paint(self._call.arguments), given, public)):
             raise NotComparable("the old code is given other arguments")
         old = self._runner(self._call.code, "old").run(edits, limit, new.state)
-        again = (each for each in differences(old, new, self._ignored, bool(edits)))
-        same = next((each for each in again if each.where == mismatch.where or not mismatch.where), None)
-        yield (
-            ("confirmed", {"where": same.where, "old": _side(old, same.old), "new": _side(new, same.new)})
-            if same
-            else ("refuted", {})
-        )
+        found = differences(old, new, self._ignored, bool(edits))
+        same = next((each for each in found if mismatch.where in ("", each.where)), None)
+        yield ("confirmed", _outcomes(old, new, same)) if same else ("refuted", {})
 
     def _runner(self, code: CodeType, side: str) -> Runner:
         brief, modules = self._brief, self._live.modules
@@ -79,43 +78,51 @@ class _Visit:
             self._call.function(code, self._errand[f"{side}_defaults"]),
             [module for module in (own, *changed) if type(module) is ModuleType],
             self._live.caches,
-            brief["changed"] if side == "new" else {},
+            brief[f"{side}_lines"],
             brief[f"{side}_comparisons"],
         )
 
     def _arguments(self, edits: tuple[Edit, ...]) -> dict[str, Any]:
-        heap = Heap(self._call.arguments)
-        try:
+        with _undone(self._call.arguments if edits else {}):
             return edited(self._call.arguments, edits)
-        finally:
-            undo(heap.alterations())  # a constructor may adopt what it is given
 
-    def _describe(self, found: Contrast) -> dict[str, Any]:
+    def _describe(self, found: Contrast) -> dict[str, Any] | None:
         assert found.mismatch
-        speller, heap = Speller(), Heap(self._call.arguments)
-        values = edited(self._call.arguments, found.edits)
-        is_blank = self._call.code.co_name == "__init__"
-        blank = (
-            {self._call.code.co_varnames[0]: values[self._call.code.co_varnames[0]].__class__}
-            if is_blank
-            else {}
-        )
-        arguments = speller.arguments(self._call.code, values | blank)
-        undo(heap.alterations())
-        is_rebuilt = any(type(step) is str for edit in found.edits for step in edit.route[1:])
+        code, speller = self._call.code, Speller()
+        values = self._arguments(found.edits)
+        if code.co_name == "__init__":
+            values[code.co_varnames[0]] = values[code.co_varnames[0]].__class__
+        with _undone(values):
+            arguments = speller.arguments(code, values)
+        # An object that its constructor alone does not give back may lack state that it gains later.
+        is_plausible = speller.exact or not any(edit.rebuilds for edit in found.edits)
+        if not is_plausible and CRASHED in (found.old.ending, found.new.ending):
+            return None
         return {
             "module": self._call.globals.get("__name__", ""),
             "arguments": arguments,
             "imports": sorted(speller.imports),
             "is_exact": speller.exact,
-            "is_generator": bool(self._call.code.co_flags & (CO_GENERATOR | CO_ASYNC_GENERATOR)),
-            "is_certain": found.new.ending != ENDLESS and (speller.exact or not is_rebuilt),
+            "is_generator": bool(code.co_flags & (CO_GENERATOR | CO_ASYNC_GENERATOR)),
+            "is_certain": is_plausible and found.new.ending != ENDLESS,
             "varied": list(dict.fromkeys(spell(edit.route) for edit in found.edits)),
             "path": found.new.path,
-            "where": found.mismatch.where,
-            "old": _side(found.old, found.mismatch.old),
-            "new": _side(found.new, found.mismatch.new),
+            **_outcomes(found.old, found.new, found.mismatch),
         }
+
+
+@contextmanager
+def _undone(values: dict[str, Any]) -> Generator[None]:
+    """A constructor may alter the objects that it is given."""
+    heap = Heap(values)
+    try:
+        yield
+    finally:
+        undo(heap.alterations())
+
+
+def _outcomes(old: Outcome, new: Outcome, mismatch: Mismatch) -> dict[str, Any]:
+    return {"where": mismatch.where, "old": _side(old, mismatch.old), "new": _side(new, mismatch.new)}
 
 
 def _names(arguments: Portrait) -> set[str]:

@@ -46,7 +46,7 @@ def resized(value: Any, size: float) -> Iterator[Action]:
     """With that size, and one step to either side."""
     for each in (size, size + 1, size - 1):
         if type(value) in _NUMBERS:
-            yield "put", round(each) if type(value) is int else class_of(value)(str(round(each, 9)))
+            yield "put", round(each) if class_of(value) is int else class_of(value)(str(round(each, 9)))
         elif value and 0 <= each <= _LONGEST:
             count = round(each)
             if is_a(value, list):
@@ -57,7 +57,7 @@ def resized(value: Any, size: float) -> Iterator[Action]:
 
 def smaller(value: Any) -> Iterator[Action]:
     """A number nearer to zero; anything else without a half, then without one item."""
-    if type(value) is int and abs(value) > 1:
+    if class_of(value) is int and abs(value) > 1:
         yield from (("put", other) for other in (value // abs(value), value // 2))
     if type(value) not in (str, bytes, list, Stream, dict) or not value:
         return
@@ -149,7 +149,15 @@ def _with(text: str, piece: str) -> Iterator[str]:
 def _orders(count: int) -> Iterator[list[int]]:
     """Indexes that rearrange a sequence: longer, empty, mirrored, shorter, reversed, doubled."""
     every = list(range(count))
-    orders = (every + every[-1:], [], every + every[-2::-1], every[:-1], every[::-1], every[1:], every[:1])
+    orders: Sequence[list[int]] = (
+        every + every[-1:],
+        [],
+        every + every[-2::-1],
+        every[:-1],
+        every[::-1],
+        every[1:],
+        every[:1],
+    )
     return _distinct(every, (*orders, every * 2, every[:1] + every))
 
 

@@ -41,13 +41,12 @@ def _slots(kind: type) -> dict[str, Any]:
     return {name: m for members in slotted for name, m in members.items() if type(m) is MemberDescriptorType}
 
 
-def namespace(value: Any) -> Any:
-    if is_a(value, type):
-        return vars(value)
+def namespace(value: object) -> Any:
     try:
-        return object.__getattribute__(value, "__dict__")
+        plain: Any = type if is_a(value, type) else object
+        return plain.__getattribute__(value, "__dict__")
     except AttributeError:
-        return {}
+        return dict[str, Any]()
 
 
 def attributes(value: Any) -> dict[str, Any]:

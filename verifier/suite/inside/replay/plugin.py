@@ -19,7 +19,7 @@ from .frames import Place, Trail, parameters, place_of
 
 _DESCRIBED_CALLS = 100  # for each changed function and test
 _FOLLOWED_CALLS = 40_000  # in one test; the rest of it runs at full speed
-_CALLERS = 12
+_CALLERS = 30
 _SIZED = (str, bytes, list, tuple, dict, set)
 
 
@@ -50,10 +50,17 @@ def _following(test: str, phase: str) -> Generator[None]:
 
 
 class _Call(Trail):
-    def __init__(self, place: Place, number: int, changed: frozenset[int]) -> None:
+    def __init__(self, place: Place, number: int, changed: frozenset[int], follower: _Follower) -> None:
         super().__init__(changed)
         self.place, self.number = place, number
+        self.effort = _FOLLOWED_CALLS  # the calls made beneath it, once it has returned
+        self._follower, self._start = follower, follower.total
         self.summary: tuple[Any, ...] = ()
+
+    def __call__(self, frame: FrameType, event: str, argument: object) -> Any:
+        if event == "return":
+            self.effort = self._follower.total - self._start
+        return super().__call__(frame, event, argument)
 
     def describe(self, frame: FrameType) -> None:
         if not self.summary:
@@ -66,18 +73,18 @@ class _Follower:
     def __init__(self, brief: dict[str, Any], test: str, phase: str) -> None:
         self.stops: dict[tuple[Place, int], list[Any]] = dict(brief.get("stops", {}).get((test, phase), {}))
         self._brief = brief
-        self._sighted = {} if "stops" in brief else brief["changed"]
+        self._sighted: dict[Place, frozenset[int]] = {} if "stops" in brief else brief["new_lines"]
         self._test, self._phase = test, phase
         self._counts: Counter[Place] = Counter()
-        self._total = 0
+        self.total = 0
         self._seen: list[tuple[_Call, list[_Call]]] = []
 
     def enter(self, frame: FrameType, event: str, argument: object) -> Any:
         if frame.f_trace or (place := place_of(frame.f_code)) is None:
             return frame.f_trace  # a generator that resumes has one already
-        self._total += 1
+        self.total += 1
         self._counts[place] += 1
-        call = frame.f_trace = _Call(place, self._counts[place], self._sighted.get(place, frozenset()))
+        call = frame.f_trace = _Call(place, self._counts[place], self._sighted.get(place, frozenset()), self)
         frame.f_trace_lines = place in self._sighted
         if place in self._sighted:
             self._seen.append((call, _stack(frame) if call.number <= _DESCRIBED_CALLS else []))
@@ -85,17 +92,23 @@ class _Follower:
             live = switch.live_objects(self._brief["restorations"])
             for kind, content in guard.run(partial(errands.run, frame, self._brief, errand, live)):
                 journal.emit("replayed", self._test, kind, {"errand": errand["number"], **content})
-        if self._total == _FOLLOWED_CALLS or not (self._sighted or self.stops):
+        if self.total == _FOLLOWED_CALLS or not (self._sighted or self.stops):
             sys.settrace(None)
         return call
 
     def sightings(self) -> list[dict[str, Any]]:
         distinct = dict.fromkeys(
-            (call.place, frozenset(call.arcs), tuple(each.summary for each in stack))
+            (
+                call.place,
+                frozenset(call.arcs),
+                tuple((*each.summary, each.effort) for each in stack),
+            )
             for call, stack in self._seen
         )
-        common = {"phase": self._phase, "is_heavy": self._total >= _FOLLOWED_CALLS}
-        return [{**common, "place": place, "arcs": arcs, "stack": stack} for place, arcs, stack in distinct]
+        return [
+            {"phase": self._phase, "place": place, "arcs": arcs, "stack": stack}
+            for place, arcs, stack in distinct
+        ]
 
 
 def _stack(innermost: FrameType) -> list[_Call]:

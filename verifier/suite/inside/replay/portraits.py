@@ -18,7 +18,7 @@ _DEEPEST = 8
 _TOLERANCE = 1e-9  # regrouping a sum of floats is not a change of behaviour
 _ACCIDENTAL = re.compile(r"(?<= at 0x)[0-9a-fA-F]+|(?<=/pytest-)\d+")
 _SEQUENCES: tuple[type, ...] = (list, tuple, deque)
-_BRACKETS = {"list": "[{}]", "tuple": "({},)", "dict": "{{{}}}", "iterator": "[{}]"}
+_BRACKETS = {"list": "[{}]", "tuple": "({})", "dict": "{{{}}}", "iterator": "[{}]"}
 
 
 class Portrait(NamedTuple):
@@ -39,7 +39,7 @@ class Portrait(NamedTuple):
         listed = ", ".join(
             f"{key}: {text}" if self.kind == "dict" else f"{text}" for key, text in texts.items()
         )
-        return _BRACKETS[self.kind].format(listed).replace("(,)", "()", not texts)
+        return _BRACKETS[self.kind].format(listed + "," * (self.kind == "tuple" and len(texts) == 1))
 
     def __str__(self) -> str:
         if (literal := self.literal) is not None:
@@ -58,7 +58,7 @@ class Painter:
 
     def __init__(self, known: Collection[int] = ()) -> None:
         self._known = known
-        self._left = _MOST_PARTS
+        self.parts = 0
         self._within: set[int] = set()
 
     def paint(self, value: Any, depth: int = _DEEPEST) -> Portrait:
@@ -68,7 +68,7 @@ class Painter:
             return Portrait("number" if is_a(value, Number) else "plain", value)
         if value is ABSENT:
             return MISSING
-        if depth <= 0 or self._left <= 0 or id(value) in self._within:
+        if depth <= 0 or self.parts >= _MOST_PARTS or id(value) in self._within:
             return UNKNOWN
         self._within.add(id(value))
         try:
@@ -120,13 +120,13 @@ class Painter:
     def _parts(self, parts: Iterator[tuple[str, Any]], depth: int) -> dict[str, Portrait]:
         found: dict[str, Portrait] = {}
         for step, part in parts:
-            self._left -= 1
+            self.parts += 1
             found[step] = self.paint(part, depth)
         return found
 
 
 def _is_plain(value: Any) -> bool:
-    return type(value) in ATOMS or (type(value) is tuple and all(map(_is_plain, value)))
+    return type(value) in ATOMS or (class_of(value) is tuple and all(map(_is_plain, value)))
 
 
 def steady(text: str) -> str:
@@ -144,9 +144,9 @@ def mismatches(where: str, old: Portrait, new: Portrait, ignored: re.Pattern[str
     """`ignored` matches the attributes that say how state is kept, not what it is."""
     if old == new or UNKNOWN in (old, new) or ignored.search(where):
         return
-    is_private = where.rpartition(".")[2].startswith("_") and not where.endswith("]")
-    if is_private and _is_other_form(old, new):
-        return
+    attribute = "" if where.endswith("]") or "." not in where else where.rpartition(".")[2]
+    if (attribute and old == MISSING) or (attribute.startswith("_") and _is_other_form(old, new)):
+        return  # nothing can have relied on what was not there, or on a private container's type
     if old.kind != new.kind or not _is_same(old.value, new.value):
         yield Mismatch(where, old, new)
     else:

@@ -25,9 +25,10 @@ CRASHED = "crashed"  # with an exception that nobody wrote a `raise` for
 REFUSED = "refused"  # an assertion or a constructor says that the input is not allowed
 PRINTED = "what it prints"
 
-# In steps: to set a run up, and to look closely at one object afterwards.
-_RUN_OVERHEAD = 300
-_CHECK_OVERHEAD = 15
+# In steps: to set a run up, to look closely at one object afterwards, and to describe one value.
+_RUN_OVERHEAD = 150
+_CHECK_OVERHEAD = 10
+_PART_OVERHEAD = 3
 
 
 class Outcome(NamedTuple):
@@ -74,7 +75,7 @@ class _Tracer:
             for source, code in comparisons.get(frame.f_lineno, ()) if event == "line" else ():
                 if source not in self.gaps:
                     with suppress(Exception):
-                        self.gaps[source] = float(eval(code, {**frame.f_globals, **frame.f_locals}))
+                        self.gaps[source] = float(eval(code, frame.f_globals, frame.f_locals))
             return watch
 
         return watch
@@ -157,7 +158,10 @@ class Runner:
         return portrait._replace(kind="iterator") if type(result) is Yielded else portrait
 
     def _paint(self, value: object) -> Portrait:
-        return Painter(self._heap.known).paint(value)
+        painter = Painter(self._heap.known)
+        portrait = painter.paint(value)
+        self._steps += _PART_OVERHEAD * painter.parts
+        return portrait
 
 
 def _origin(error: BaseException) -> Any:

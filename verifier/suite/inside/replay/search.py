@@ -18,7 +18,7 @@ _MOST_RUNS = 400
 _MOST_DIFFERENCES = 6
 _MOST_EDITS = 2  # a neighbour that takes a new path has neighbours of its own
 _SHRINKING_RUNS = 30
-_IDLE_COST = 4  # a part that has made no difference so far is varied that much less often
+
 
 Spots = list[tuple[Route, Any]]
 
@@ -32,6 +32,11 @@ class _Lead:
         # An id says little of what Python shares, or of what a constructor made for one run.
         self.matters = not start.edits and type(value) is not bool and id(value) in start.new.handed
         self._solved: set[str] = set()
+
+    @property
+    def cost(self) -> int:
+        """Of its next neighbour. A deep part that has made no difference so far is varied less often."""
+        return len(self.start.edits) + (1 if self.matters else 2 * len(self.route) ** 2)
 
     def learn(self, action: neighbours.Action, found: Contrast) -> None:
         """Two distances from a comparison's boundary give the size that lands on it, if it is linear."""
@@ -78,7 +83,7 @@ class Search:
         sides = self._sides
         yield sides.observed
         self._open_leads(sides.observed, 0)
-        walked = set(sides.observed.new.path.items())
+        walked = sides.observed.ways
         while self._leads and sides.runs < _MOST_RUNS and sides.work < work:
             cost, _, lead = heapq.heappop(self._leads)
             try:
@@ -88,12 +93,10 @@ class Search:
             if found := self._try((*lead.start.edits, Edit(lead.route, *action))):
                 yield found
                 lead.learn(action, found)
-                if not walked.issuperset(found.new.path.items()) and len(found.edits) < _MOST_EDITS:
-                    walked.update(found.new.path.items())
+                if not found.ways <= walked and len(found.edits) < _MOST_EDITS:
+                    walked |= found.ways
                     self._open_leads(found, cost)
-            self._queue(
-                lead, cost + len(lead.start.edits) + (1 if lead.matters else _IDLE_COST * len(lead.route))
-            )
+            self._queue(lead, cost)
 
     def _try(self, edits: tuple[Edit, ...]) -> Contrast | None:
         try:
@@ -110,11 +113,10 @@ class Search:
 
     def _open_leads(self, start: Contrast, cost: float) -> None:
         for route, value in self._spots(start.edits):
-            lead = _Lead(start, route, value, self._literals)
-            self._queue(lead, cost + (0 if lead.matters else len(route)))
+            self._queue(_Lead(start, route, value, self._literals), cost)
 
     def _queue(self, lead: _Lead, cost: float) -> None:
-        heapq.heappush(self._leads, (cost, next(self._numbers), lead))
+        heapq.heappush(self._leads, (cost + lead.cost, next(self._numbers), lead))
 
     def _shrunk(self, found: Contrast) -> Contrast:
         last_run = self._sides.runs + _SHRINKING_RUNS
@@ -122,11 +124,12 @@ class Search:
             cuts = (
                 Edit(route, *action)
                 for route, value in self._spots(found.edits)
-                if not any(type(step) is str for step in route[1:])  # rebuilding an object is no gain
                 for action in neighbours.smaller(value)
             )
+            plain_cuts = (cut for cut in cuts if not cut.rebuilds)
             tried = (
-                self._try((*found.edits, cut)) for cut in itertools.islice(cuts, last_run - self._sides.runs)
+                self._try((*found.edits, cut))
+                for cut in itertools.islice(plain_cuts, last_run - self._sides.runs)
             )
             alike = (each for each in tried if each and each.mismatch and _kind(each) == _kind(found))
             if (better := next(filter(self._sides.is_steady, alike), None)) is None:

@@ -26,6 +26,11 @@ class Contrast(NamedTuple):
     new: Outcome
     mismatch: Mismatch | None
 
+    @property
+    def ways(self) -> set[object]:
+        """Through the changed lines of each side."""
+        return {*(("old", *way) for way in self.old.path.items()), *self.new.path.items()}
+
 
 class Sides:
     def __init__(self, old: Runner, new: Runner, switch: Switch, ignored: re.Pattern[str]) -> None:

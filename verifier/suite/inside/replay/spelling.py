@@ -16,8 +16,12 @@ from .portraits import Painter, steady
 _DEEPEST = 5
 _MOST_ITEMS = 50
 _LONGEST_GIST = 40
-_SELF_SPELLING = {"datetime": "import datetime", "decimal": "from decimal import Decimal"}
-_SELF_SPELLING |= {"fractions": "from fractions import Fraction", "uuid": "from uuid import UUID"}
+_SELF_SPELLING = {
+    "datetime": "import datetime",
+    "decimal": "from decimal import Decimal",
+    "fractions": "from fractions import Fraction",
+    "uuid": "from uuid import UUID",
+}
 
 
 class Speller:

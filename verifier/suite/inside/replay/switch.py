@@ -15,9 +15,13 @@ from typing import Any, NamedTuple
 from ..bench import inner_codes
 from ..trees import decode
 from .frames import Place, place_of, tree_file
-from .objects import ABSENT, assign
+from .objects import ABSENT, assign, namespace
 
 _CACHED: Any = type(functools.cache(len))
+_CLASS_BOOKKEEPING = frozenset(
+    {"__module__", "__qualname__", "__doc__", "__annotations__", "__firstlineno__", "__static_attributes__"}
+    | {"__classdictcell__", "__slots__"}
+)
 
 
 class Live(NamedTuple):
@@ -40,7 +44,9 @@ def _scan(loaded: frozenset[str]) -> tuple[dict[Place, list[FunctionType]], list
     for found in gc.get_objects():
         if type(found) is FunctionType and (place := place_of(found.__code__)) and place[0] in loaded:
             functions.setdefault(place, []).append(found)
-        elif type(found) is _CACHED and (code := getattr(found.__wrapped__, "__code__", None)):
+        elif type(found) is _CACHED and (
+            code := getattr(namespace(found).get("__wrapped__"), "__code__", None)
+        ):
             caches += [found] if place_of(code) else []
     gc.freeze()
     return functions, caches
@@ -82,11 +88,11 @@ class Switch:
         """`twin` is the function that the statement has become; `added` are members that it lacked."""
         owner: Any = functools.reduce(getattr, owners, module)
         for name in added:
-            self._set(owner, name, ABSENT, vars(owner).get(name, ABSENT))
+            self._set(owner, name, ABSENT, namespace(owner).get(name, ABSENT))
         if statement is None or (twin and self._swap_body(module, owner, decode(statement), twin)):
             return
         for name, old in self._evaluate(module, owner, decode(statement)).items():
-            new = vars(owner).get(name, ABSENT)
+            new = namespace(owner).get(name, ABSENT)
             importers = () if owners or new is ABSENT else self._live.modules.values()
             for holder in (owner, *(m for m in importers if m is not owner and vars(m).get(name) is new)):
                 self._set(holder, name, old, new)
@@ -114,7 +120,7 @@ class Switch:
         code = compile(tree, module.__file__ or "", "exec", flags, dont_inherit=True)
         codes = list(inner_codes(code))
         self.old_codes |= {place: inner for inner in codes if (place := place_of(inner))}
-        given = {} if owner is module else dict(vars(owner))
+        given: dict[str, Any] = {} if owner is module else dict(namespace(owner))
         bound = dict(given)
         exec(code if owner is module else codes[0], vars(module), bound)
         if cell := bound.pop("__classcell__", None):
@@ -124,9 +130,3 @@ class Switch:
             for name, value in bound.items()
             if given.get(name, ABSENT) is not value and name not in _CLASS_BOOKKEEPING
         }
-
-
-_CLASS_BOOKKEEPING = frozenset(
-    {"__module__", "__qualname__", "__doc__", "__annotations__", "__firstlineno__", "__static_attributes__"}
-    | {"__classdictcell__", "__slots__"}
-)
