@@ -213,12 +213,12 @@ def _member_is_dead(before: Codebase, head: Codebase, path: str, dotted: str) ->
         return False
     classes = family(head, Class(path, node))
     was_field = node.decorator_list and not _was_method(before, path, dotted)
-    if was_field or not all(is_plain(head, each) and not members(head, each, name) for each in classes):
+    if was_field or not all(is_plain(head, each, name) and not members(head, each, name) for each in classes):
         return False
     spellings = {name, f"_{node.name.lstrip('_')}{name}"}
     if any(head.mentioning(word) or other_files_with(head, word, prose=True) for word in spellings):
         return False
-    return not is_test_module(path) and not reaches_member(head, classes, name)
+    return not is_test_module(path) and not reaches_member(head, Class(path, node), name)
 
 
 def _was_method(before: Codebase, path: str, dotted: str) -> bool:

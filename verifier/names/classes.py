@@ -23,6 +23,7 @@ from verifier.names.source import Source
 
 # They call no method by a name that a subclass chose.
 _PLAIN_BASES = ("object", "abc.ABC", "typing.Generic", "typing.Protocol", "Exception", "BaseException")
+_BUILTIN_TYPES = ("str", "bytes", "int", "float", "list", "dict", "set", "tuple")
 _PLAIN_DECORATORS = ("dataclasses.dataclass", "functools.total_ordering", "typing.final")
 _LITERALS = (
     ast.Constant | ast.JoinedStr | ast.List | ast.Tuple | ast.Set | ast.Dict | ast.ListComp | ast.DictComp
@@ -79,12 +80,14 @@ def family(codebase: Codebase, start: Class) -> list[Class]:
     return found
 
 
-def is_plain(codebase: Codebase, cls: Class) -> bool:
-    """Whether no outside base, metaclass or decorator could give its members a meaning by their names."""
+def is_plain(codebase: Codebase, cls: Class, *names: str) -> bool:
+    """Whether no outside base, metaclass or decorator could give its members, or these, a meaning by name."""
+    are_private = bool(names) and all(name.startswith("_") and not name.endswith("_") for name in names)
+    harmless = (*_PLAIN_BASES, *(_BUILTIN_TYPES if are_private else ()))
     for base in cls.node.bases:
         name = foreign_name(codebase, cls.path, base.value if isinstance(base, ast.Subscript) else base)
         is_builtin_error = "." not in name and name.endswith("Error")
-        if not (name in _PLAIN_BASES or is_builtin_error or class_of(codebase, cls.path, base)):
+        if not (name in harmless or is_builtin_error or class_of(codebase, cls.path, base)):
             return False
     return all(
         foreign_name(codebase, cls.path, keyword.value) == "abc.ABCMeta" for keyword in cls.node.keywords
@@ -197,7 +200,7 @@ def _annotated(codebase: Codebase, path: str, annotation: ast.expr) -> Class | F
             cls = class_meant(codebase, global_meaning(codebase, path, name))
         case _:
             name = foreign_name(codebase, path, getattr(annotation, "value", annotation))
-            if name in ("str", "bytes", "int", "float", "list", "dict", "set", "tuple"):
+            if name in _BUILTIN_TYPES:
                 return Foreign(f"builtins.{name}")
             cls = class_of(codebase, path, annotation)
     # Any class at all may satisfy a protocol.

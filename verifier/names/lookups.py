@@ -2,12 +2,12 @@
 
 import ast
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import filterfalse
 
 from verifier.layout import is_test_path
-from verifier.names.classes import Class, receiver
+from verifier.names.classes import Class, family, receiver
 from verifier.names.codebase import Codebase, has_word, module_word, remembered
 from verifier.names.exports import starred
 from verifier.names.locations import Module
@@ -78,8 +78,10 @@ def reaches_global(codebase: Codebase, path: str, name: str) -> bool:
     return False
 
 
-def reaches_member(codebase: Codebase, classes: Collection[Class], name: str) -> bool:
-    """Whether a computed lookup may find this attribute of these classes, which are a whole family."""
+@remembered
+def reaches_member(codebase: Codebase, cls: Class, name: str) -> bool:
+    """Whether a computed lookup may find this attribute of the class, or of one in its family."""
+    classes = family(codebase, cls)
     paths = {each.path for each in classes}
     for lookup in _attribute_lookups(codebase, paths, name):
         if lookup.fits(name) and lookup.within != MODULES:

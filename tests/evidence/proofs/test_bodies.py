@@ -133,6 +133,12 @@ REFUSED = {
         },
         {"m.py": ("half(a)", "Fraction(a, 2)", "from s import half", ""), "s.py": "\n"},
     ),
+    "a lambda's parameter is a namesake": body("a = 5\nreturn (lambda a: a)(b)", "return (lambda a: 5)(b)"),
+    "a lambda binds late": body(
+        "return [g() for g in [lambda: i for i in (1, 2)]]",
+        "return [g() for g in [_h(i) for i in (1, 2)]]",
+        "def _h(i):\n    return lambda: i\n",
+    ),
 }
 
 PROVEN = {
@@ -210,6 +216,11 @@ PROVEN = {
         "x = say(str(a))\nreturn os.path.basename(x)",
         "return os.path.basename(say(str(a)))",
         had="import os\n",
+    ),
+    "extracted with its lambda": body(
+        "x = sorted([a, b], key=lambda a: -a)\nreturn x, x",
+        "x = _h(a, b)\nreturn x, x",
+        "def _h(p, q):\n    return sorted([p, q], key=lambda a: -a)\n",
     ),
 }
 

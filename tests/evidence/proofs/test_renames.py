@@ -148,6 +148,16 @@ REFUSED = {
         },
         {"p/__init__.py": ("_f", "_g")},
     ),
+    "dataclass is formatted": module(
+        "import dataclasses\n@dataclasses.dataclass\nclass _A: ...\ndef run():\n    return f'{_A()}'\n",
+        "_A",
+        "_B",
+    ),
+    "receiver is annotated with its builtin base": module(
+        BOX.replace("Box", "Box(dict)")
+        + "def use(d: dict):\n    return d._size()\ndef run():\n    return use(Box())\n",
+        *("def _size", "def _count"),
+    ),
 }
 
 PACKAGE = {
@@ -212,6 +222,14 @@ PROVEN = {
     ),
     "a later parameter that is called cls": module(
         "def _f(n, cls=int):\n    return cls(n)\ndef run():\n    return _f(1, cls=str)\n", "cls", "kind"
+    ),
+    "private method of a dict": module(
+        BOX.replace("Box", "Box(dict)") + "def run():\n    return Box()._size()\n", "_size", "_count"
+    ),
+    "inner function that is returned": module(
+        "def make():\n    def aa():\n        return 1\n    return aa\ndef run():\n    return make()()\n",
+        "aa",
+        "one",
     ),
 }
 

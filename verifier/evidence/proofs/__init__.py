@@ -21,6 +21,7 @@ from verifier.evidence.proofs import (
     top_level_names,
 )
 from verifier.evidence.proofs.draft import Draft
+from verifier.names.codebase import Codebase
 from verifier.report.model import Proof
 
 # From the outside in, because each kind pairs up things by the names that those before it have settled.
@@ -50,10 +51,9 @@ def align(context: Context) -> Alignment:
 
 def _align(context: Context) -> Alignment:
     draft = Draft(context)
-    for _ in range(_ROUNDS):
-        before = draft.base
-        for prove in KINDS:
+    left_by: dict[object, Codebase] = {}
+    for prove in KINDS * _ROUNDS:
+        if left_by.get(prove) is not draft.base:
             prove(draft)
-        if draft.base is before:
-            break
+            left_by[prove] = draft.base
     return Alignment(draft.base.snapshot, tuple(dict.fromkeys(draft.proofs)))

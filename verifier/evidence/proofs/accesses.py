@@ -23,12 +23,12 @@ class Access:
 
 def closed_family(codebase: Codebase, cls: Class, *names: str) -> list[Class]:
     """The classes related to this one, provided that only plain code reaches these members of them."""
-    require(is_plain(codebase, cls))  # spares the search for its heirs
+    require(is_plain(codebase, cls, *names))  # spares the search for its heirs
     classes = family(codebase, cls)
-    require(all(is_plain(codebase, each) for each in classes))
+    require(all(is_plain(codebase, each, *names) for each in classes))
     hooks = ("__getattr__", "__getattribute__", "__setattr__", "__init_subclass__")
     require(not any(members(codebase, each, hook) for each in classes for hook in hooks))
-    require(not any(reaches_member(codebase, classes, name) for name in names))
+    require(not any(reaches_member(codebase, cls, name) for name in names))
     return classes
 
 
@@ -40,6 +40,8 @@ def accesses(codebase: Codebase, classes: Collection[Class], name: str) -> Itera
         for node in source_of(codebase, path).nodes(ast.Attribute):
             if node.attr == name:
                 kind = receiver(codebase, path, node.value)
+                if isinstance(kind, Foreign) and name.startswith("_") and kind.top == "builtins":
+                    kind = None  # only a subclass can have given a builtin this attribute
                 if kind is None or kind in classes:
                     yield Access(path, node, bool(kind) or (is_unique and _is_ours(codebase, path, name)))
 

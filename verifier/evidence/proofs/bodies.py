@@ -52,11 +52,13 @@ def _prove(draft: Draft, pair: FunctionPair) -> None:
     require(not reads_its_frame(pair.old) and not reads_its_frame(pair.new))
     source, head = source_of(draft.base, pair.path), source_of(draft.head, pair.path)
     old, new = source.content[slice(*_span(source, pair.old))], head.content[slice(*_span(head, pair.new))]
+    as_it_was = _unannotated(pair.old)
+    require(_unannotated(pair.new) != as_it_was)
     for adopted, left_out in _mixtures(old, new):
         with draft.attempt():
             target = _with_body(draft, pair.old, adopted)
             require(could_be_equivalent(pair.old, target, _expandable(draft, pair.old, target)))
-            require(_unannotated(target) != _unannotated(_with_body(draft, pair.old, old)))
+            require(_unannotated(target) != as_it_was)
             base = _supply(draft, pair, target)
             require(_are_equivalent(draft, base, pair, pair.old, target))
             # Part of an edit may be idle in the old body and yet matter in the new one.
@@ -75,7 +77,7 @@ def _prove(draft: Draft, pair: FunctionPair) -> None:
 
 def _span(source: Source, function: Function) -> tuple[int, int]:
     """The lines of its body, after the docstring."""
-    body = function.body[ast.get_docstring(function) is not None :]
+    body = _code(function)
     require(body)
     return whole_lines(source, body[0])[0], whole_lines(source, body[-1])[1]
 
@@ -113,13 +115,19 @@ def _are_equivalent(draft: Draft, base: Codebase, pair: FunctionPair, old: Funct
     return same_kind and are_same(normal_form(old, surroundings), normal_form(new, surroundings))
 
 
-def _unannotated(function: Function) -> str:
+def _unannotated(function: Function) -> list[str]:
+    """Its body without what the comparison of syntax trees already judges: annotations and a docstring."""
+
     def plain(node: ast.AST) -> ast.AST | None:
         return (
             ast.Assign([node.target], node.value) if isinstance(node, ast.AnnAssign) and node.value else None
         )
 
-    return ast.dump(rebuilt(function, plain))
+    return [ast.dump(rebuilt(statement, plain)) for statement in _code(function)]
+
+
+def _code(function: Function) -> list[ast.stmt]:
+    return function.body[ast.get_docstring(function) is not None :]
 
 
 def _changed_words(old: Function, new: Function) -> set[str]:

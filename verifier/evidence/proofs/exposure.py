@@ -3,6 +3,7 @@
 import ast
 import re
 from collections.abc import Collection, Iterable, Iterator
+from itertools import filterfalse
 
 from verifier.evidence.proofs.draft import require, source_of
 from verifier.layout import is_test_path
@@ -53,8 +54,10 @@ def require_class_unseen(codebase: Codebase, cls: Class, labels: Collection[str]
         require(kind is not None and kind not in relatives)
     # A dataclass, an enum or a named tuple spells its class's name when it is printed.
     if "__name__" in labels and (cls.node.decorator_list or not is_plain(codebase, cls)):
-        users = (path for path in codebase.mentioning(cls.node.name) if not is_test_path(path))
-        require(not any(codebase.matches(path, _PRINTS) for path in users))
+        for path in filterfalse(is_test_path, codebase.mentioning(cls.node.name)):
+            fields = source_of(codebase, path).nodes(ast.FormattedValue)
+            require(not codebase.matches(path, _PRINTS))
+            require(not any(receiver(codebase, path, field.value) in relatives for field in fields))
 
 
 def is_only_called(codebase: Codebase, path: str, use: ast.expr) -> bool:
@@ -86,7 +89,9 @@ def reads_its_frame(function: ast.AST) -> bool:
 @remembered
 def is_patched(codebase: Codebase, name: str) -> bool:
     """Whether any file may assign to an attribute of this name, directly or through a string."""
-    for path in codebase.mentioning(name):
+    # An attribute that is not merely called or read through, a string, or a keyword.
+    hint = re.compile(rb"""(?:[."']\s*%b\b(?![(.\[])|\.multiple\()""" % re.escape(name.encode()))
+    for path in filter(lambda path: codebase.matches(path, hint), codebase.mentioning(name)):
         source = source_of(codebase, path)
         if any(n.attr == name and not isinstance(n.ctx, ast.Load) for n in source.nodes(ast.Attribute)):
             return True

@@ -4,7 +4,7 @@ import ast
 
 from verifier.evidence.proofs.draft import Draft, FunctionPair, require, source_of
 from verifier.evidence.proofs.editor import Editor
-from verifier.evidence.proofs.exposure import is_only_called, reads_its_frame
+from verifier.evidence.proofs.exposure import is_only_called, reads_its_frame, require_function_unseen
 from verifier.evidence.proofs.guesses import Traits, pair_up, traits_of_uses
 from verifier.names.codebase import Codebase
 from verifier.names.scopes import Function, Occurrence, Scopes, parameters, scopes_of
@@ -89,8 +89,11 @@ def _require_unseen(codebase: Codebase, path: str, occurrence: Occurrence) -> No
         handles = [each.node for each in source.scopes.variable(home, inner.name)]
     else:
         return
-    for use in handles:
-        if isinstance(use, ast.expr):
-            call = source.parents[use]
-            by_keyword = isinstance(call, ast.Call) and call.func is use and call.keywords
-            require(is_only_called(codebase, path, use) and not (by_keyword and isinstance(node, ast.arg)))
+    uses = [(path, use) for use in handles if isinstance(use, ast.expr)]
+    if isinstance(node, Function):
+        require_function_unseen(codebase, path, node, uses, ("__name__", "__qualname__"))
+        return
+    for _, use in uses:
+        call = source.parents[use]
+        by_keyword = isinstance(call, ast.Call) and call.func is use and call.keywords
+        require(is_only_called(codebase, path, use) and not by_keyword)

@@ -135,8 +135,10 @@ class Simplifier:
             return None
         if not (is_inert(value, self.pinned) and is_inert(after.value, self.pinned)):
             return None
-        mine, theirs = self._surroundings.field(target), self._surroundings.field(after.rest[0])
-        if not mine or not theirs or mine <= theirs:
+        other = after.rest[0]
+        if not (isinstance(target, ast.Attribute) and isinstance(other, ast.Attribute)):
+            return None
+        if target.attr <= other.attr or not all(map(self._surroundings.is_plain_field, (target, other))):
             return None
         later = self.build("assign", frame, value, [target], after.nexts)
         return step("assign", after.frame, after.value, after.rest, [later])

@@ -18,9 +18,7 @@ from verifier.names.meanings import Symbol, definition, global_meaning
 from verifier.names.scopes import Function
 
 _CONTAINER_METHODS = ("add", "append", "extend", "get", "insert", "join", "setdefault", "update", "write")
-_TIED_TO_ITS_PLACE = re.compile(
-    rb"\b(super|__class__|stacklevel|lambda|yield|nonlocal|import)\b|\.__\w*[^\W_]\b"
-)
+_TIED_TO_ITS_PLACE = re.compile(rb"\b(super|__class__|stacklevel|yield|nonlocal|import)\b|\.__\w*[^\W_]\b")
 
 
 class Surroundings:
@@ -75,13 +73,12 @@ class Surroundings:
             case _:
                 return False
 
-    def field(self, target: ast.AST | str | None) -> str | None:
-        """The name in `self.name`, if assigning to it only stores the value."""
-        if isinstance(target, ast.Attribute) and target.attr in self._changed and self._is_self(target.value):
+    def is_plain_field(self, target: ast.Attribute) -> bool:
+        """Whether it is `self.name`, and assigning to it only stores the value."""
+        if target.attr in self._changed and self._is_self(target.value):
             with suppress(Doubt):
-                classes = self._family(target.attr)
-                return None if any(members(self._codebase, c, target.attr) for c in classes) else target.attr
-        return None
+                return not any(members(self._codebase, cls, target.attr) for cls in self._family(target.attr))
+        return False
 
     @cached_property
     def inverts_equality(self) -> bool:

@@ -1,6 +1,6 @@
 """Copies a function's body with each local spelled as a token that says which variable it is.
 
-`name@` must keep its name, since callers or inner scopes rely on it. `name@suffix` may be called anything.
+One that ends in `@` must keep its name, since callers or inner scopes rely on it. The rest may be renamed.
 """
 
 import ast
@@ -111,7 +111,7 @@ class Variables:
             return spell(name)
         if isinstance(home.node, Comprehension):
             return f"{name}{_IN_COMPREHENSION}{suffix}{home.node.lineno}.{home.node.col_offset}"
-        return f"{name}@" if home.parent else name
+        return f"{name}@inner@" if home.parent else name
 
     def _is_pinned(self, occurrences: list[Occurrence]) -> bool:
         match self._parents.get(occurrences[-1].node):
