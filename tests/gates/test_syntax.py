@@ -11,6 +11,8 @@ from verifier.gates import syntax
         ("a.py", "x = 1\n", b"x = '\xff'\n", 1),
         ("a.py", "print 'old'\n", "print 'still old'\n", None),
         ("a.py", "x = 1\n", b"\xef\xbb\xbfx = '\\d'\r\n", None),
+        ("tool", None, "#!/usr/bin/env python3\nprint(1\n", 2),
+        ("tool", None, "#!/bin/sh\necho $1 (\n", None),
         ("a.json", "{}", '{\n"a": 1\n"b": 2}', 3),
         ("a.json", "// comments\n{}", "// more comments\n{}", None),
         ("a.json", None, "{", None),

@@ -110,6 +110,24 @@ def test_a_test_that_needs_an_earlier_one_is_still_blamed(project):
     assert project.verify(BROKEN).verdict is Verdict.UNSAFE
 
 
+def test_a_test_that_fails_alone_on_the_base_too_is_judged_with_those_it_builds_on(project):
+    stock = "seen = []\n\ndef sell(count):\n    if count > {}:\n        seen.append(count)\n"
+    project.commit(
+        {
+            "stock.py": stock.format(0),
+            "test_a.py": "import stock\n\ndef test_a():\n    stock.sell(2)\n",
+            "test_b.py": "import stock\n\ndef test_b():\n    assert stock.seen == [2]\n",
+        }
+    )
+    assert codes(project.verify({"stock.py": stock.format(5)})) == {"test-failed"}
+
+
+def test_an_old_failure_in_a_generated_file_is_not_new(project):
+    writer = "import pathlib\npathlib.Path('test_made.py').write_text('def test_made(): assert False')\n"
+    project.commit({**FILES, "conftest.py": writer})
+    assert [finding.code for finding in project.verify(DOCUMENTATION).findings] == ["old-failure"]
+
+
 def test_an_old_failure_that_only_moved_is_not_new(project):
     failing = "def test_old():\n    assert False\n"
     project.commit({"stock.py": STOCK, "test_stock.py": f"{TEST}\n{failing}"})
@@ -122,6 +140,7 @@ def test_an_old_failure_that_only_moved_is_not_new(project):
         ({"conftest.py": "import not_installed\n"}, "cannot start.*not_installed"),
         ({"test_stock.py": "import not_installed\n"}, "No test can run.*not_installed"),
         ({"test_api.py": "import os\n\ndef test_api():\n    assert os.getenv('SHOP_TOKEN')\n"}, "SHOP_TOKEN"),
+        ({"test_api.py": "import os\n\ndef test_api():\n    dict(os.environ)['SHOP_TOKEN']\n"}, "SHOP_TOKEN"),
         ({"pyproject.toml": "[tool.verify-diff]\ntest-cmd = 'no-such-runner'\n"}, "cannot start"),
     ],
 )
@@ -137,6 +156,8 @@ def test_a_broken_set_up_gets_no_verdict(project, monkeypatch, files, complaint)
     [
         ("sh check.sh", HARMLESS, set()),
         ("sh check.sh", BROKEN, {"test-failed"}),
+        ("PYTHONPATH=. python -m pytest", HARMLESS, set()),
+        ("env -i $VIRTUAL_ENV/bin/python -m pytest", HARMLESS, {"unrecorded"}),
         ("python -m pytest -k left", HARMLESS, {"suite-incomplete"}),
         ("python -m pytest test_stock.py", HARMLESS, {"suite-incomplete"}),
         ("python -m pytest test_stock.py", DOCUMENTATION, set()),
@@ -152,6 +173,23 @@ def test_any_command_is_judged_by_what_it_ran(project, command, edits, expected)
     }
     project.commit({**FILES, **others})
     assert codes(project.verify(edits, test_cmd=command)) == expected
+
+
+@pytest.mark.parametrize(
+    ("then", "code"),
+    [("python -m pytest test_stock.py", "test-failed"), ("python script.py", "command-failed")],
+)
+def test_an_old_failure_does_not_keep_a_command_from_its_next_step(project, then, code):
+    settings = f"[tool.verify-diff]\ntest-cmd = 'python -m pytest test_old.py && {then}'\n"
+    old = "def test_old():\n    assert False\n\ndef test_other():\n    pass\n"
+    project.commit({**FILES, "test_old.py": old, "script.py": SCRIPT, "pyproject.toml": settings})
+    assert codes(project.verify(BROKEN)) == {code}
+
+
+def test_a_check_that_runs_pytest_gets_its_own_exit_status(project):
+    settings = "[tool.verify-diff]\nchecks = ['python -m pytest slow.py']\n"
+    project.commit({"stock.py": STOCK, "slow.py": TEST, "pyproject.toml": settings})
+    assert "check-failed" in codes(project.verify(BROKEN))
 
 
 def test_the_bases_checks_run_whatever_the_change_sets(project):

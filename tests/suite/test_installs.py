@@ -38,6 +38,13 @@ def as_a_copy(site, root):
     shutil.copytree(root / "src/tally", site / "tally")
 
 
+def by_links(site, root):
+    links = root.with_name("links") / "tally"
+    links.mkdir(parents=True)
+    (links / "__init__.py").symlink_to(root / "src/tally/__init__.py")
+    (site / "tally.pth").write_text(f"{links.parent}\n")
+
+
 def from_another_checkout(site, root):
     by_path_file(site, shutil.copytree(root, root.with_name("other")))
 
@@ -71,6 +78,28 @@ def test_a_break_is_seen(installed, how):
 def test_a_child_with_a_bare_environment_runs_the_changed_copy(installed):
     project = installed(by_path_file, in_child('"-c", script], env={}'))
     assert project.verify(BROKEN).verdict is Verdict.UNSAFE
+
+
+def test_so_does_a_grandchild(installed):
+    project = installed(by_path_file, in_child('"between.py"]'))
+    command = "[sys.executable, '-c', 'import tally; print(tally.double(4))']"
+    project.commit({"between.py": f"import subprocess, sys\nsubprocess.run({command}, env={{}})\n"})
+    assert project.verify(BROKEN).verdict is Verdict.UNSAFE
+
+
+def test_a_package_that_becomes_a_module_still_hides_its_installed_copy(installed):
+    ((path, broken),) = BROKEN.items()
+    assert "test-failed" in codes(
+        installed(as_a_copy, IN_PROCESS).verify({path: None, "src/tally.py": broken})
+    )
+
+
+def test_a_new_module_is_found_where_the_install_is_a_folder_of_links(installed):
+    edits = {
+        "src/tally/__init__.py": "from tally._twice import double\n",
+        "src/tally/_twice.py": FILES["src/tally/__init__.py"],
+    }
+    assert "test-failed" not in codes(installed(by_links, IN_PROCESS).verify(edits))
 
 
 def test_an_isolated_child_puts_safe_out_of_reach(installed):

@@ -106,6 +106,35 @@ def test_each_test_is_credited_with_what_it_ran_in_any_thread_or_child(project, 
     assert set(run.reach[mark].tests) == set(run.passed) - {"test_ways.py::test_not_this_one"}
 
 
+SHARED_CHILD = """
+    import pytest, subprocess, sys
+
+    @pytest.fixture(scope="module")
+    def child():
+        return subprocess.Popen([sys.executable, "-c", "input(); import program"], stdin=subprocess.PIPE)
+
+    def test_first(child):
+        child.communicate(b"go")
+    """
+MOCKED_OPEN = """
+    from unittest import mock
+
+    def test_first():
+        with mock.patch("builtins.open", mock.mock_open(read_data="text")):
+            import program
+    """
+
+
+@pytest.mark.parametrize(("test", "is_shared"), [(SHARED_CHILD, True), (MOCKED_OPEN, False)])
+def test_code_is_recorded_however_a_test_comes_to_load_it(project, test, is_shared):
+    project.commit({"program.py": "loaded = True\n", "test_it.py": test})
+    with project.context({}) as context:
+        (mark,) = (part.mark() for part in statements(context, "program.py"))
+        run = context.shared(Suite).run(context.comparison.head, Plan(marks=[mark]))
+    assert list(run.reach[mark].tests) == run.passed == ["test_it.py::test_first"]
+    assert run.reach[mark].beyond_one_test is is_shared
+
+
 def test_the_recorder_agrees_with_coverage_py(project):
     test = """
         import asyncio, program

@@ -15,17 +15,24 @@ from verifier.shadow.parser import SyntaxFault
 
 NAME = "syntax"
 
+_PYTHON_SCRIPT = re.compile(rb"#!.*\bpython(3[\d.]*)?\s")
+
 
 def check(context: Context) -> StageResult:
     files = [file for file in context.comparison.files if file.new_path and file.new_mode != Mode.LINK]
-    checked = [file for file in files if PurePosixPath(file.path).suffix in (".py", *_READERS)]
+    checked = [file for file in files if _is_python(file) or PurePosixPath(file.path).suffix in _READERS]
     if not checked:
         return StageResult(NAME, Outcome.NOT_NEEDED)
     return StageResult.of(NAME, [finding for file in checked for finding in _new_fault(context, file)])
 
 
+def _is_python(file: FileChange) -> bool:
+    suffix = PurePosixPath(file.path).suffix
+    return suffix in (".py", ".pyw") or (not suffix and bool(_PYTHON_SCRIPT.match(file.new)))
+
+
 def _new_fault(context: Context, file: FileChange) -> Iterator[Finding]:
-    if file.path.endswith(".py"):
+    if _is_python(file):
         faults = context.parser.faults([file.old, file.new])
         fault, was_sound = faults.get(file.new), file.old not in faults
     else:

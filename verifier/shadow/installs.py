@@ -3,7 +3,7 @@
 import json
 import posixpath
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from pathlib import Path
 from urllib.parse import unquote, urlparse
 
@@ -53,14 +53,14 @@ def source_packages(snapshot: Snapshot, project: str) -> dict[str, str]:
 
 
 def installed_copies(
-    packages: Mapping[str, str], search_path: Sequence[Path], names: set[str], top: Path
+    packages: Collection[str], search_path: Sequence[Path], names: set[str], top: Path
 ) -> Iterator[tuple[str, Path]]:
     """The project's packages that these folders hold another copy of: an install, or another checkout."""
     for folder in search_path:
         present = {entry.name.removesuffix(".py") for entry in folder.iterdir()}
-        for name, path in packages.items():
-            if name.partition(".")[0] in present:
-                copy = folder / (name.replace(".", "/") + (".py" if path.endswith(".py") else ""))
+        for name in (name for name in packages if name.partition(".")[0] in present):
+            # In either form: the change may turn a package into a module.
+            for copy in (folder / (name.replace(".", "/") + suffix) for suffix in ("", ".py")):
                 if copy.exists() and _is_ours(copy, folder, names, top):
                     yield name, copy
 

@@ -21,13 +21,19 @@ OLDEST = (3, 10)
 _QUESTION = """
 import sys
 sys.path[:] = filter(None, sys.path)
-import importlib.util, json, site, sysconfig
+import importlib.machinery, importlib.util, json, os, site, sysconfig
 def place(name):
     try:
         spec = importlib.util.find_spec(name)
     except (ImportError, ValueError):
         return None
-    return spec and (next(iter(spec.submodule_search_locations or ()), None) or spec.origin)
+    if not (spec and spec.has_location):
+        return spec and next(iter(spec.submodule_search_locations or ()), None)
+    file = os.path.realpath(spec.origin)
+    return os.path.dirname(file) if spec.submodule_search_locations else file
+def is_hooked(name):
+    spec = importlib.machinery.PathFinder.find_spec(name)
+    return not spec or os.path.islink(spec.origin or "")
 mapped = {}
 for name, module in list(sys.modules.items()):
     if name.startswith("__editable__"):
@@ -37,7 +43,8 @@ print("\\n" + json.dumps({
     "homes": [sys.prefix, sys.base_prefix], "scripts": sysconfig.get_path("scripts"),
     "site": site.getsitepackages() + [site.getusersitepackages()],
     "stdlib": sorted(getattr(sys, "stdlib_module_names", ())), "pytest": bool(place("pytest")),
-    "places": dict({name: place(name) for name in sys.argv[1:]}, **mapped),
+    "bytecode": os.path.isdir(os.path.join(place("pytest") or os.devnull, "__pycache__")),
+    "places": dict({name: place(name) for name in filter(is_hooked, sys.argv[1:])}, **mapped),
 }))
 """
 
@@ -50,6 +57,7 @@ class Interpreter:
     prefix: Path
     scripts: Path
     has_pytest: bool
+    has_bytecode: bool  # of pytest, which otherwise takes a second to compile
     sys_path: tuple[Path, ...]
     site_dirs: tuple[Path, ...]
     stdlib_names: frozenset[str]
@@ -77,9 +85,11 @@ def find_interpreter(
     named: str | Path | None, location: Location, snapshot: Snapshot, processes: Processes
 ) -> Interpreter:
     names = installs.distribution_names(snapshot)
+    sources = installs.source_packages(snapshot, location.project)
+    asked = sorted(names.union(name.partition(".")[0] for name in sources))
     without_pytest: list[tuple[Candidate, dict[str, Any]]] = []
     for candidate in candidates(named, location, processes):
-        question = [candidate.executable, "-B", "-c", _QUESTION, *sorted(names)]
+        question = [candidate.executable, "-B", "-c", _QUESTION, *asked]
         # From the project's folder, where a version manager's shim picks its version.
         answer = processes.run(question, cwd=location.top / location.project, timeout=60)
         try:
@@ -94,16 +104,21 @@ def find_interpreter(
                 "Name the project's interpreter with --python.",
             ) from None
         if candidate.certain or facts["pytest"]:
-            return _describe(candidate, facts, names, location, snapshot)
+            return _describe(candidate, facts, sources, location, snapshot)
         without_pytest.append((candidate, facts))
     if not without_pytest:
         raise VerifyError("Found no working Python.", "Name the project's interpreter with --python.")
-    return _describe(*without_pytest[0], names, location, snapshot)
+    return _describe(*without_pytest[0], sources, location, snapshot)
 
 
 def _describe(
-    candidate: Candidate, facts: dict[str, Any], names: set[str], location: Location, snapshot: Snapshot
+    candidate: Candidate,
+    facts: dict[str, Any],
+    sources: dict[str, str],
+    location: Location,
+    snapshot: Snapshot,
 ) -> Interpreter:
+    names = installs.distribution_names(snapshot)
     sys_path = tuple(Path(entry).resolve() for entry in facts["path"] if os.path.isdir(entry))
     site_dirs = tuple(folder for folder in sys_path if folder in map(Path.resolve, map(Path, facts["site"])))
     checkouts = {location.top: "", **dict(installs.other_checkouts(site_dirs, names, snapshot))}
@@ -120,7 +135,6 @@ def _describe(
     roots = [location.project, *(root for root in map(in_tree, sys_path) if root is not None)]
     places = {name: Path(place).resolve() for name, place in facts["places"].items() if place}
     packages = {name: path for name, place in places.items() if (path := in_tree(place)) is not None}
-    sources = installs.source_packages(snapshot, location.project)
     sources = {name: path for name, path in sources.items() if name.partition(".")[0] not in facts["stdlib"]}
     outside = [folder for folder in sys_path if in_tree(folder) is None]
     copies = dict(reversed(list(installs.installed_copies(sources, outside, names, location.top))))
@@ -134,6 +148,7 @@ def _describe(
         prefix=Path(facts["prefix"]),
         scripts=Path(facts["scripts"]),
         has_pytest=facts["pytest"],
+        has_bytecode=facts["bytecode"],
         sys_path=sys_path,
         site_dirs=site_dirs,
         stdlib_names=frozenset(facts["stdlib"]),

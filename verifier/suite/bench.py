@@ -49,7 +49,7 @@ class Bench:
                 if run.finished.timed_out:
                     self._dismiss()
                 # A custom command may start several pytests, and only the first serves.
-                if run.sessions and (run.collected or not self._suite.command):
+                if run.sessions and (run.collected.keys() >= set(plan.only or ()) or not self._suite.command):
                     return run
         # A fresh run clears the folder, which takes away what the server's collection may have written.
         self._dismiss()

@@ -24,6 +24,7 @@ class Events:
         self._offset = 0
         self._contexts: dict[str, tuple[str, str]] = {}
         self._sharing: set[str] = set()
+        self._have_shared: set[str] = set()
 
     def catch_up(self) -> None:
         with self._file.open("rb") as opened:
@@ -54,7 +55,9 @@ class Events:
         run = self.run
         match kind:
             case "hit":
-                self._credit(run.reach.setdefault(self._marks[details[0]], Reach()), context)
+                reach = run.reach.setdefault(self._marks[details[0]], Reach())
+                self._credit(reach, context)
+                reach.beyond_one_test |= self._serves_later_tests(process, context)
             case "context":
                 self._contexts[context] = details
                 self.last_heard = time.monotonic()
@@ -72,6 +75,7 @@ class Events:
                 run.collected |= dict.fromkeys(details[0])
             case "sharing":
                 (self._sharing.add if details[0] else self._sharing.discard)(context)
+                self._have_shared.add(context)
             case "opened":
                 self._credit(run.opened.setdefault(details[0], Reach()), context)
             # Libraries look for credentials as they are imported, whether or not anyone needs them.
@@ -102,6 +106,12 @@ class Events:
         elif kind == "collection":
             reach.collectors.add(name)
         reach.beyond_one_test |= kind != "test" or context in self._sharing
+
+    def _serves_later_tests(self, process: int, context: str) -> bool:
+        """A child is credited to the test that started it, though it may outlive that test."""
+        owner = int(context.partition(".")[0] or process)
+        is_current = self.under_way.get(owner, ("",))[0] == self._contexts.get(context, _OUTSIDE)[1]
+        return process != owner and (context in self._have_shared or not is_current)
 
     def _record(self, name: str, result: Result) -> None:
         """Where a test runs twice, a failure stands."""

@@ -40,7 +40,7 @@ class Observation:
     """For test files that call the observer: watch what passes between them and the product, or spoil it."""
 
     test_side: tuple[str, ...]  # all other files are the product
-    hints: tuple[str | float, ...] | None = None  # to aim faults with; None if only checks need faults
+    hints: tuple[str | float, ...] | None = None  # to aim faults with; None to watch only lines and checks
     fault: tuple[Pattern, int] | None = None  # where, and which of that sighting's faults
 
 
@@ -56,6 +56,7 @@ class Plan:
     replay: Mapping[str, object] | None = None  # the brief for `inside.replay`
     collect_only: bool = False
     first_failure: bool = False  # run `only` in its order, and stop at a failure
+    carry_on: bool = True  # pytest exits 0 despite failed tests, which are in the results
     standing: bool = False  # as the project's settings define the suite, whatever the caller passed
     usual_seconds: Mapping[str, float] = field(
         default_factory=dict[str, float]

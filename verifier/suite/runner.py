@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
@@ -42,22 +42,24 @@ class Suite:
             return request.events.close(finished, hung)
 
     def run_to_end(self, snapshot: Snapshot, plan: Plan, step: str = "") -> Run:
-        """Takes the suite up again behind each test that hangs or ends the process."""
-        return self.finish(self.run(snapshot, plan, step), snapshot, plan, step)
+        *_, run = self.stretches(self.run(snapshot, plan, step), snapshot, plan, step)
+        return run
 
-    def finish(self, run: Run, snapshot: Snapshot, plan: Plan, step: str = "") -> Run:
+    def stretches(self, run: Run, snapshot: Snapshot, plan: Plan, step: str = "") -> Iterator[Run]:
+        """The run, and then the run taken up again behind each test that hangs or ends the process."""
+        yield run
         while run.not_run and run.failures:
             rest = self.run(snapshot, replace(plan, without=[*plan.without, *run.results]), step)
             if rest.results.keys() <= run.results.keys():
-                break
+                return
             run = run.continued_by(rest)
-        return run
+            yield run
 
     def run_command(self, snapshot: Snapshot, command: str) -> Finished:
         """Any command, with the project's imports resolving to the shadow."""
         with self.lock:
             project = self.stage.set(snapshot)
-            environment = self.stage.environment(self.stage.request(snapshot, Plan()))
+            environment = self.stage.environment(self.stage.request(snapshot, Plan(carry_on=False)))
             timeout = self.context.settings.command_timeout
             return self.context.processes.run(shell(command), project, environment, timeout)
 

@@ -16,6 +16,7 @@ from verifier.shadow.mirror import OUTSIDE_LINK
 from verifier.suite import inside
 from verifier.suite.events import Events
 from verifier.suite.inside import journal, trees
+from verifier.suite.launchers import launchers
 from verifier.suite.plan import Plan
 
 _PROCESSOR_SLACK = 2  # seconds on top of ten times a test's usual duration
@@ -34,6 +35,7 @@ class Stage:
         self._context = context
         self._numbers = itertools.count()
         self._recorder = context.workspace.checkout("recorder", _recorder_files())
+        self._launchers = [launchers(context, self._recorder)] if _has_commands(context) else []
         self._extras = {**dict(self._built_files()), **private_git_files(context.workspace)}
         self._extras |= self._tool_links()
         self.tree = Path()
@@ -76,6 +78,7 @@ class Stage:
             "processor_limits": {
                 name: _PROCESSOR_SLACK + 10 * usual for name, usual in plan.usual_seconds.items()
             },
+            "carry_on": plan.carry_on,
             "serve": serve,
         }
         # Made anew, so that a link planted by sandboxed code cannot aim these at the user's files.
@@ -94,10 +97,9 @@ class Stage:
             journal.CONTEXT_VARIABLE: "",
         }
         search_path = (str(self._recorder), variables.get("PYTHONPATH"))
-        plugins = ("_verify_diff.plugin", variables.get("PYTEST_PLUGINS"))
         return variables | {
             "PYTHONPATH": os.pathsep.join(filter(None, search_path)),
-            "PYTEST_PLUGINS": ",".join(filter(None, plugins)),
+            "PATH": os.pathsep.join([*map(str, self._launchers), variables["PATH"]]),
         }
 
     def _into_shadow(self, value: str) -> str:
@@ -115,12 +117,13 @@ class Stage:
         return os.pathsep.join(map(moved, value.split(os.pathsep)))
 
     def _bytecode_variables(self) -> dict[str, str]:
-        # An environment inside the user's tree must not gain bytecode from our runs.
-        workspace = self._context.workspace
-        within = any(
-            place.is_relative_to(workspace.original) for place in self._context.interpreter.environments
-        )
-        return {"PYTHONPYCACHEPREFIX": str(workspace.bytecode) if within else ""}
+        """Our own folder for bytecode, if the user's tree would gain it or each run would compile pytest."""
+        workspace, interpreter = self._context.workspace, self._context.interpreter
+        within = any(place.is_relative_to(workspace.original) for place in interpreter.environments)
+        is_forbidden = self._context.processes.environment.get("PYTHONDONTWRITEBYTECODE")
+        if within or (is_forbidden and not interpreter.has_bytecode):
+            return {"PYTHONPYCACHEPREFIX": str(workspace.bytecode), "PYTHONDONTWRITEBYTECODE": ""}
+        return {"PYTHONPYCACHEPREFIX": ""}
 
     def _redirections(self) -> dict[str, Any]:
         interpreter, workspace = self._context.interpreter, self._context.workspace
@@ -157,7 +160,7 @@ class Stage:
     def _tool_links(self) -> dict[str, Entry]:
         """The project's own commands may name `.venv/bin/...` or need `node_modules`."""
         context = self._context
-        if not (context.options.test_cmd or context.settings.test_cmd or context.settings.checks):
+        if not _has_commands(context):
             return {}
         top = context.workspace.original
         places = {
@@ -170,6 +173,10 @@ class Stage:
             for place in places
             if top in place.parents and place.is_dir()
         }
+
+
+def _has_commands(context: Context) -> bool:
+    return bool(context.options.test_cmd or context.settings.test_cmd or context.settings.checks)
 
 
 def _recorder_files() -> Snapshot:

@@ -12,6 +12,7 @@ from verifier.suite.results import Result, Run, Status
 from verifier.suite.runner import Suite
 
 _CONFIRMED_TWICE = 20  # failures that get the second round; past that many it is no coincidence
+_STEP = "Checking failures"
 _VARYING = re.compile(r"0x[0-9a-f]+|pytest-\d+|tmp\w{8}|popen-gw\d+/")
 
 
@@ -37,18 +38,24 @@ class Triage:
             f.new_path: f.old_path for f in context.comparison.files if f.new_path and f.old_path
         }
         self._files = context.comparison.files
+        self._usual: dict[str, float] = {}  # on the base, of tests that hang on the change
 
-    def causes(self, failures: Mapping[str, Result]) -> dict[str, Cause]:
-        """Once one failure is blamed, those that only a whole run could settle are left out."""
+    def causes(self, failures: Mapping[str, Result], affected: Collection[str]) -> dict[str, Cause]:
+        """Once one failure is blamed, those that only a whole run could settle are left out.
+
+        `affected` are the tests through which the change can have altered what later tests find.
+        """
         before = self._on_base(failures)
-        causes = {name: Cause.OLD for name, now in failures.items() if _fails_alike(now, before[name])}
+        old = [name for name, now in failures.items() if _fails_alike(now, before[name])]
+        causes = dict.fromkeys(self._fail_in_company(old, affected, before), Cause.OLD)
         suspects = [name for name in failures if name not in causes]
-        usual = {n: old.seconds for n in suspects if failures[n].status is Status.HUNG and (old := before[n])}
-        alone = self._failing(self._head, suspects, usual)
+        hung = (name for name in suspects if failures[name].status is Status.HUNG)
+        self._usual = {name: result.seconds for name in hung if (result := before[name])}
+        alone = self._failing(self._head, suspects)
         clear = [name for name in alone if not _fails(before[name])]
         if 0 < len(clear) <= _CONFIRMED_TWICE:
             quick = [name for name in clear if failures[name].status is not Status.HUNG]
-            steady = self._failing(self._head, quick, usual)
+            steady = self._failing(self._head, quick)
             again = self._on_base([name for name in steady if before[name]])
             causes |= {name: Cause.FLAKY for name in quick if name not in steady or _fails(again.get(name))}
         new = [name for name in clear if not before[name] and name not in causes]
@@ -57,6 +64,15 @@ class Triage:
         if not any(cause.is_blamed for cause in causes.values()):
             causes |= self._in_suite_order([name for name in suspects if name not in causes], alone)
         return causes
+
+    def _fail_in_company(
+        self, names: list[str], affected: Collection[str], alone: Mapping[str, Result | None]
+    ) -> list[str]:
+        """A test that builds on an earlier one fails alone on the base too, yet may have been green."""
+        asked = [name for name in names if (result := alone[name]) and _may_need_company(name, result)]
+        company = [name for name in affected if name not in alone]
+        together = self._on_base([*company, *asked]) if company and asked else alone
+        return [name for name in names if name not in asked or _fails(together[name])]
 
     def _in_suite_order(self, names: list[str], fail_alone: Collection[str]) -> dict[str, Cause]:
         """These pass alone, or fail alone on the base in another way: the tests before them matter."""
@@ -69,25 +85,27 @@ class Triage:
             causes[name] = Cause.BROKEN if name in fail_alone else Cause.LEAK
         return causes
 
-    def _run(self, snapshot: Snapshot, names: list[str], usual: Mapping[str, float], whole: bool) -> Run:
-        plan = Plan(only=None if whole else names, usual_seconds=usual)
-        return self._suite.run_to_end(snapshot, plan, "Checking failures") if names else Run()
+    def _run(self, snapshot: Snapshot, names: list[str], whole: bool = False) -> Run:
+        """Goes past a hang only as far as these tests, since each further one could hang too."""
+        if not names:
+            return Run()
+        plan = Plan(only=None if whole else names, usual_seconds=self._usual)
+        run = self._suite.run(snapshot, plan, _STEP)
+        for stretch in self._suite.stretches(run, snapshot, plan, _STEP):
+            run = stretch
+            if all(map(run.result, names)):
+                break
+        return run
 
-    def _failing(
-        self,
-        snapshot: Snapshot,
-        names: list[str],
-        usual: Mapping[str, float] | None = None,
-        whole: bool = False,
-    ) -> list[str]:
-        run = self._run(snapshot, names, usual or {}, whole)
+    def _failing(self, snapshot: Snapshot, names: list[str], whole: bool = False) -> list[str]:
+        run = self._run(snapshot, names, whole)
         return [name for name in names if _fails(run.result(name))]
 
     def _on_base(self, names: Collection[str], whole: bool = False) -> dict[str, Result | None]:
         """None for a test that the base does not have."""
         old_names = {name: self._old_name(name) for name in names}
-        run = self._run(self._base, [old for old in old_names.values() if self._base_has(old)], {}, whole)
-        refuse_if_withheld(run, run.failures)
+        run = self._run(self._base, [old for old in old_names.values() if self._base_has(old)], whole)
+        refuse_if_withheld(run, self._suite.context.credentials.withheld)
         if run.started and not run.sessions:
             return dict.fromkeys(names, Result(Status.FAILED, failure=run.broken))
         # A file is no test and has no result, if it was collected without fault.
@@ -102,8 +120,9 @@ class Triage:
         return self._old_paths.get(path, path) + separator + rest
 
     def _base_has(self, name: str) -> bool:
+        """A file that neither side has is one that the suite generates."""
         path = name.partition("::")[0]
-        return path in self._base or any(file.startswith(f"{path}/") for file in self._base)
+        return _holds(self._base, path) or not _holds(self._head, path)
 
     def _moved_failures(self, names: list[str]) -> list[str]:
         """A test that failed in its old file, and has only moved, is not new."""
@@ -114,17 +133,33 @@ class Triage:
             for f in self._files
             if f.old_path and any(h in f.old and h not in f.new for h in headers)
         ]
-        failed = {name.rpartition("::")[2] for name in self._run(self._base, homes, {}, whole=False).failures}
+        failed = {name.rpartition("::")[2] for name in self._run(self._base, homes).failures}
         return [name for name, own in own_names.items() if own in failed]
 
 
-def refuse_if_withheld(on_base: Run, failed: Collection[str]) -> None:
-    for variable, reach in sorted(on_base.asked.items()):
-        if not on_base.sessions or any(name in reach.tests or reach.beyond_one_test for name in failed):
+def refuse_if_withheld(on_base: Run, withheld: Collection[str]) -> None:
+    failures = [on_base.broken, *(result.failure for result in on_base.failures.values())]
+    # Code that reads a copy of the environment shows what it wanted only by its complaint.
+    named = {word for failure in failures if failure for word in re.findall(r"\w+", failure.text)}
+    for variable in withheld:
+        reach = on_base.asked.get(variable)
+        was_asked = reach and (
+            not on_base.sessions
+            or any(name in reach.tests or reach.beyond_one_test for name in on_base.failures)
+        )
+        if was_asked or ("_" in variable and variable in named):
             raise VerifyError(
                 f"Tests fail on the base after asking for {variable}, which is withheld as a credential.",
                 f'To let it through, commit `pass-env = ["{variable}"]` under [tool.verify-diff].',
             )
+
+
+def _holds(snapshot: Snapshot, path: str) -> bool:
+    return path in snapshot or any(file.startswith(f"{path}/") for file in snapshot)
+
+
+def _may_need_company(name: str, result: Result) -> bool:
+    return "::" in name and result.status is Status.FAILED
 
 
 def _fails(result: Result | None) -> bool:

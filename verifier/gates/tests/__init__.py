@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass
+from itertools import takewhile
 
 from verifier.context import Context
 from verifier.evidence.execution import first_plan, first_run
@@ -49,13 +50,23 @@ def _judge(context: Context) -> JudgedSuite:
     run = first_run(context)
     if not run.sessions:
         return JudgedSuite(run, tuple(startup.findings(context, suite, run)))
-    triage = Triage(context)
-    causes: dict[str, Cause] = triage.causes(run.failures)
-    if run.not_run and not any(cause.is_blamed for cause in causes.values()):
-        run = suite.finish(run, context.comparison.head, context.shared(first_plan), "Running tests")
-        causes |= triage.causes({name: result for name, result in run.failures.items() if name not in causes})
+    causes: dict[str, Cause] = {}
+    for stretch in suite.stretches(run, context.comparison.head, context.shared(first_plan), "Running tests"):
+        run = stretch
+        causes |= _causes(context, run, known=causes)
+        if any(cause.is_blamed for cause in causes.values()):
+            break
     findings = list(failures.findings(context, run, causes))
     if not any(finding.severity is Severity.FAILURE for finding in findings):
         startup.require_a_working_suite(run)
         findings += completeness.findings(context, suite, run)
     return JudgedSuite(run, tuple(findings))
+
+
+def _causes(context: Context, run: Run, known: Collection[str]) -> dict[str, Cause]:
+    failed = {name: result for name, result in run.failures.items() if name not in known}
+    if not failed:
+        return {}
+    touching, last = failures.touching_tests(context, run), list(failed)[-1]
+    earlier = takewhile(last.__ne__, run.results)
+    return Triage(context).causes(failed, [name for name in earlier if name in touching])

@@ -11,10 +11,8 @@ from verifier.report.model import Finding, Severity
 from verifier.roles import roles
 from verifier.suite.commands import Blame
 from verifier.suite.plan import Plan
-from verifier.suite.results import Run
+from verifier.suite.results import Run, Status
 from verifier.suite.runner import Suite
-
-_NO_TESTS_STATUS = 5
 
 
 def findings(context: Context, suite: Suite, run: Run) -> Iterator[Finding]:
@@ -58,8 +56,9 @@ def _left_out(context: Context, suite: Suite, run: Run) -> list[str]:
 
 
 def _bad_exit(context: Context, suite: Suite, run: Run) -> Iterator[Finding]:
-    """Every test passed, yet the command failed: a later step, a coverage threshold, a hang at exit."""
-    if run.failures or run.finished.status in (0, _NO_TESTS_STATUS):
+    """No test explains why the command failed: a later step, a coverage threshold, a hang at exit."""
+    was_cut_short = any(result.status in (Status.CRASHED, Status.HUNG) for result in run.failures.values())
+    if not run.finished.status or was_cut_short or (run.failures and not suite.command):
         return
     if suite.run(context.comparison.base, Plan()).finished.status:
         blame = Blame.OLD

@@ -19,11 +19,14 @@ _WHAT_HAPPENED = {
 }
 
 
+def touching_tests(context: Context, run: Run) -> set[str]:
+    """Those that ran changed code or opened a changed file."""
+    reaches = [*filter(None, map(run.reach.get, change_marks(context))), *run.opened.values()]
+    return {name for reach in reaches for name in reach.tests}
+
+
 def findings(context: Context, run: Run, causes: Mapping[str, Cause]) -> Iterator[Finding]:
-    reaches = (
-        [*filter(None, map(run.reach.get, change_marks(context))), *run.opened.values()] if causes else []
-    )
-    touching = {name for reach in reaches for name in reach.tests}
+    touching = touching_tests(context, run) if causes else set[str]()
     for name, result in run.failures.items():
         if (cause := causes.get(name)) is None:
             continue

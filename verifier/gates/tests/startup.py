@@ -41,7 +41,7 @@ def findings(context: Context, suite: Suite, run: Run) -> Iterator[Finding]:
         return
     on_base = suite.run(context.comparison.base, Plan(collect_only=True))
     if not on_base.sessions:
-        refuse_if_withheld(on_base, ())
+        refuse_if_withheld(on_base, context.credentials.withheld)
         raise VerifyError(f"The tests cannot start, even on the base: {_complaint(on_base)}", _REMEDY)
     if suite.run(context.comparison.head, Plan(collect_only=True)).sessions:
         yield _unrecorded(
@@ -99,6 +99,6 @@ def _unrecorded(message: str, detail: str) -> Finding:
         path="",
         line=0,
         message=message,
-        hint="SAFE needs a pytest run, with PYTHONPATH and PYTEST_PLUGINS passed on to it.",
+        hint="SAFE needs a pytest run that keeps its environment: add to PYTHONPATH, never replace it.",
         detail=detail,
     )

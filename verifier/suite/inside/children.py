@@ -6,11 +6,12 @@ import contextlib
 import functools
 import os
 import re
-import shutil
-import subprocess
-from typing import Any
 
 from . import journal
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
 _PYTHON = re.compile(r"\b(python[\d.]*|pypy[\d.]*|pytest)\b")
 _ISOLATING_FLAG = re.compile(r"-[bBdOPqsuv]*[IES]")
@@ -24,6 +25,8 @@ def _words(command: Any) -> list[str]:
 def _starts_python(words: list[str]) -> bool:
     if any(_PYTHON.search(os.path.basename(word) if os.path.isabs(word) else word) for word in words):
         return True
+    import shutil
+
     try:
         with open(shutil.which(words[0]) or words[0], "rb") as program:
             first_line = program.readline(200)
@@ -52,8 +55,7 @@ def _recorded(command: Any, given: Any) -> Any:
     return {**variables, "PYTHONPATH": os.pathsep.join(filter(None, [_RECORDER_FOLDER, *search_path]))}
 
 
-def install() -> None:
-    popen: Any = subprocess.Popen
+def install(popen: Any) -> None:
     start = popen.__init__
 
     @functools.wraps(start)

@@ -9,6 +9,7 @@ import marshal
 import os
 import sys
 from importlib.machinery import SourceFileLoader
+from io import FileIO
 
 from . import journal, redirect
 
@@ -17,6 +18,12 @@ if TYPE_CHECKING:
     import ast
     from types import CodeType, FrameType
     from typing import Any
+
+
+def read(file: str) -> bytes:
+    """Not through `open`, which the test that is importing the file may have mocked."""
+    with FileIO(file) as opened:
+        return opened.read()
 
 
 def plan_for(file: str) -> dict[str, Any] | None:
@@ -38,8 +45,7 @@ def _planned_code(file: str, loader: SourceFileLoader | None = None) -> CodeType
     plan = plan_for(file)
     if plan is None:
         return None
-    with open(file, "rb") as opened:
-        source = opened.read()
+    source = read(file)
     if loader and type(loader).source_to_code is not SourceFileLoader.source_to_code:
         import ast
 
@@ -51,8 +57,7 @@ def _planned_code(file: str, loader: SourceFileLoader | None = None) -> CodeType
         journal.folder, f"{plan['number']}.{sys.implementation.cache_tag}.{sys.flags.optimize}"
     )
     try:
-        with open(saved, "rb") as opened:
-            code: CodeType = marshal.loads(opened.read())
+        code: CodeType = marshal.loads(read(saved))
         if code.co_filename == file and source == plan["source"]:
             return code
     except (OSError, EOFError, ValueError):
@@ -62,7 +67,7 @@ def _planned_code(file: str, loader: SourceFileLoader | None = None) -> CodeType
         return None
     code = compile(tree, file, "exec", dont_inherit=True)
     try:
-        with open(saved, "xb") as opened:
+        with FileIO(saved, "x") as opened:
             opened.write(marshal.dumps(code))
     except OSError:
         pass

@@ -35,6 +35,7 @@ def describe(error: BaseException) -> Failure:
 class Outcomes:
     def __init__(self) -> None:
         self._numbers = itertools.count()
+        self._is_broken = False
         self._forget_last_test()
 
     def _forget_last_test(self) -> None:
@@ -63,7 +64,7 @@ class Outcomes:
         if any("::" in argument for argument in session.config.args):
             journal.emit("filtered")
         self._begin("outside", "")
-        if not (yield).excinfo:
+        if not ((yield).excinfo or self._is_broken):
             journal.emit("collected", [identify(item) for item in session.items])
 
     def pytest_deselected(self) -> None:
@@ -84,9 +85,12 @@ class Outcomes:
             if report.failed:
                 raised = getattr(getattr(report, "call", None), "excinfo", None)
                 text = str(report.longrepr)[-_LONGEST_MESSAGE:]
-                journal.emit(
-                    "uncollected", identify(collector), describe(raised.value) if raised else ("", text, [])
-                )
+                failure: Failure = describe(raised.value) if raised else ("", text, [])
+                if isinstance(collector, pytest.Session):  # before pytest 8, any conftest file can do this
+                    self._is_broken = True
+                    journal.emit("broken", failure)
+                else:
+                    journal.emit("uncollected", identify(collector), failure)
             elif report.skipped:
                 journal.emit("uncollected", identify(collector), None)
         if is_file:
@@ -139,10 +143,12 @@ class Outcomes:
         self._note_raised((yield).excinfo)
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
-    def pytest_runtest_makereport(self, item: pytest.Item, call: Any) -> Wrapper:
+    def pytest_runtest_makereport(self, call: Any) -> Wrapper:
         self._note_raised(call.excinfo and (None, call.excinfo.value))
-        report = (yield).get_result()
+        yield
         self._note_raised(call.excinfo and (None, call.excinfo.value))  # unittest's arrives only now
+
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         if report.failed:
             self._reported = self._reported or ("", str(report.longrepr)[-_LONGEST_MESSAGE:], [])
         elif hasattr(report, "wasxfail"):

@@ -7,7 +7,7 @@ from typing import Any
 
 import pytest
 
-from . import children, journal, loading
+from . import journal, loading
 from .outcomes import Outcomes
 from .steering import Steering
 
@@ -15,7 +15,6 @@ from .steering import Steering
 def pytest_addoption(pluginmanager: pytest.PytestPluginManager) -> None:
     if journal.request and not journal.context:
         journal.emit("started")
-        children.install()
         loading.hook_run_path()
         _hook_rewritten_modules()
         pluginmanager.register(Outcomes(), "verify-diff-outcomes")
@@ -32,8 +31,7 @@ def _hook_rewritten_modules() -> None:
         __tracebackhide__ = True
         file = module.__spec__.origin
         if plan := loading.plan_for(file):
-            with open(file, "rb") as opened:
-                source = opened.read()
+            source = loading.read(file)
             if tree := loading.planned_tree(plan, source):
                 self._rewritten_names[module.__name__] = Path(file)
                 rewrite.rewrite_asserts(tree, source, file, self.config)

@@ -20,6 +20,7 @@ class Steering:
         self._only: set[str] | None = (
             None if journal.request["only"] is None else set(journal.request["only"])
         )
+        self._has_failures = False
         self._files = {name.partition("::")[0] for name in self._only or ()}
         self._folders = {str(folder) for file in self._files for folder in Path(file).parents}
 
@@ -82,8 +83,8 @@ class Steering:
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_setup(self, item: pytest.Item) -> None:
         # Counting processor time stops an endless loop quickly, however busy the machine is.
-        if seconds := journal.request["processor_limits"].get(identify(item)):
-            signal.setitimer(signal.ITIMER_PROF, seconds)
+        if limits := journal.request["processor_limits"]:
+            signal.setitimer(signal.ITIMER_PROF, limits.get(identify(item), 0))
 
     def pytest_runtest_logstart(self) -> None:
         if journal.request["observation"]:
@@ -94,8 +95,23 @@ class Steering:
             _observer().end()
 
     @pytest.hookimpl(trylast=True)
-    def pytest_sessionfinish(self) -> None:
+    def pytest_sessionfinish(self, session: pytest.Session) -> None:
         bench.leave_if_forked()
+        if journal.request["processor_limits"]:
+            signal.setitimer(signal.ITIMER_PROF, 0)
+        if journal.request["carry_on"] and self._is_explained(session.exitstatus):
+            session.exitstatus = pytest.ExitCode.OK
+
+    def _is_explained(self, status: int) -> bool:
+        """By what we have recorded or left out, so that a command's next pytest should still get its turn."""
+        if status == pytest.ExitCode.TESTS_FAILED:
+            return self._has_failures and not journal.request["first_failure"]
+        return status == pytest.ExitCode.NO_TESTS_COLLECTED
+
+    def pytest_runtest_logreport(self, report: pytest.TestReport | pytest.CollectReport) -> None:
+        self._has_failures |= report.failed
+
+    pytest_collectreport = pytest_runtest_logreport
 
 
 def _observer() -> Any:
