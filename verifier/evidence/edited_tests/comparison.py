@@ -7,7 +7,7 @@ from verifier.evidence.edited_tests.contest import Contest, Shortfall
 from verifier.evidence.edited_tests.fates import Fate, Fates
 from verifier.evidence.edited_tests.forms import Forms
 from verifier.evidence.edited_tests.ids import file_of, having
-from verifier.evidence.edited_tests.rig import Hints, Rig, hints_in
+from verifier.evidence.edited_tests.rig import Fault, Hints, Rig, hints_in
 from verifier.options import Progress
 from verifier.report.model import Finding
 from verifier.suite.results import Status, Trace
@@ -16,6 +16,7 @@ from verifier.suite.runner import Suite
 MOST_TESTS = 200  # rewritten ones, on each side
 FAULTS_PER_TEST = 400
 MOST_FAULTS = 2000
+FAULTS_WHEN_OVER = 200  # over budget the verdict is settled, and more would only cost time
 
 _OVER_BUDGET = Shortfall("Comparing it would take more faults than the budget allows.")
 _UNSTEADY = Shortfall("It does not pass on its own while it is watched, or does something else each time.")
@@ -110,16 +111,25 @@ class Comparison:
                 yield contest
 
     def _ask_the_head(self, rig: Rig, contests: Sequence[Contest]) -> Iterator[Contest]:
-        sampled: set[str] = set()
-        for done, contest in enumerate(contests):
+        planned = list(_with_faults(contests))
+        sizes = [len(faults) for _, faults in planned]
+        can_pass = sum(sizes) <= MOST_FAULTS and max(sizes, default=0) <= FAULTS_PER_TEST
+        budget = MOST_FAULTS if can_pass else FAULTS_WHEN_OVER
+        for done, (contest, faults) in enumerate(planned):
             self._forms.context.options.on_progress(Progress("Comparing edited tests", done, len(contests)))
-            faults = list(contest.faults())
-            if contest.hints is None and faults:
-                # It does just what it did, so all that is left to learn is whether a failure still counts.
-                faults = [] if file_of(contest.test) in sampled else faults[:1]
-                sampled.add(file_of(contest.test))
-            if len(faults) > min(FAULTS_PER_TEST, max(0, MOST_FAULTS - rig.trials)):
+            if len(faults) > max(0, budget - rig.trials):
                 self._shortfalls[contest.test] = _OVER_BUDGET
             else:
                 contest.ask_the_head(rig, faults)
                 yield contest
+
+
+def _with_faults(contests: Sequence[Contest]) -> Iterator[tuple[Contest, list[Fault]]]:
+    sampled: set[str] = set()
+    for contest in contests:
+        faults = list(contest.faults())
+        if contest.hints is None and faults:
+            # It does just what it did, so all that is left to learn is whether a failure still counts.
+            faults = [] if file_of(contest.test) in sampled else faults[:1]
+            sampled.add(file_of(contest.test))
+        yield contest, faults
