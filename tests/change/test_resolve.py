@@ -95,7 +95,9 @@ def test_a_patch_needs_no_repository(project, tmp_path, inside_a_repository):
 
 
 def test_the_project_is_the_nearest_folder_that_looks_like_one(project):
-    project.commit({"api/pyproject.toml": "", "api/tests/test_a.py": "", "api/a.py": "x = 1\n"})
+    project.commit(
+        {"api/pyproject.toml": "", "api/tests/test_a.py": "", "api/__init__.py": "", "api/a.py": "x = 1\n"}
+    )
     assert locate(project.root / "api/tests").project == "api"
     assert changes(Edits({"a.py": "x = 2\n"}), project.root / "api") == {("api/a.py", "api/a.py"): b"x = 2\n"}
 

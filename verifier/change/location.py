@@ -42,6 +42,9 @@ def _git_top(start: Path) -> Path | None:
 
 
 def _is_project(folder: Path) -> bool:
+    # A change must not be able to shed its settings by adding an `__init__.py` beside them.
+    if (folder / "pyproject.toml").exists():
+        return True
     if folder.name in ("tests", "test") or (folder / "__init__.py").exists():
         return False
     return any((folder / name).exists() for name in (*PROJECT_FILES, "pytest.ini", "tox.ini", "tests"))
