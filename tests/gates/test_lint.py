@@ -125,10 +125,10 @@ TREES = {
         {"m.py": "x = 'é'\nprint(x)\n"},
         [("note", "lint-violation", "m.py:2")],
     ),
-    "broken settings": (
-        {"ruff.toml": settings("NOPE9")},
-        {"m.py": SHOW},
-        [("open", "analyser-failed", ":0")],
+    "settings for another release": (
+        {"ruff.toml": "show-source = true\n" + PRINTS},
+        {"m.py": "print(missing)\n"},
+        [("note", "file-not-analysed", "ruff.toml:1"), *fails("m.py:1")],
     ),
 }
 

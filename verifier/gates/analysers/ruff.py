@@ -9,7 +9,7 @@ from typing import Any
 
 from verifier.change.snapshot import Entry, Snapshot
 from verifier.context import Context
-from verifier.gates.analysers.model import Diagnostic
+from verifier.gates.analysers.model import AnalyserFailed, Diagnostic
 from verifier.gates.analysers.ruff_scope import is_within, linted_places
 from verifier.gates.analysers.running import base_settings, beside, folders_above, run_for_json, tool_table
 from verifier.settings import read_toml
@@ -58,10 +58,16 @@ class Ruff:
         configured = sorted(filter(self._is_configured_for, paths))
         target = f"--target-version=py3{min(self._context.interpreter.version[1], _NEWEST_TARGET)}"
         defaults = ["--isolated", f"--select={_CERTAIN_BUGS},{_UNREADABLE}", target]
-        return [
-            *self._check(root, configured, ["--force-exclude", f"--extend-select={_UNREADABLE}"]),
-            *self._check(root, sorted(set(paths).difference(configured)), defaults),
-        ]
+        try:
+            found = self._check(root, configured, ["--force-exclude", f"--extend-select={_UNREADABLE}"])
+        except AnalyserFailed as failure:
+            # Settings written for another release of ruff are a file that it cannot read.
+            refused = re.search(rf"Failed to parse {re.escape(str(root))}/(.+)", str(failure))
+            if not refused or self._context.interpreter.script("ruff"):
+                raise
+            why = str(failure).strip().splitlines()[-1].partition(", expected")[0]
+            found, configured = [Diagnostic(refused[1], 1, 0, 1, 0, "", why, unreadable=True)], []
+        return [*found, *self._check(root, sorted(set(paths).difference(configured)), defaults)]
 
     def _check(self, root: Path, paths: Sequence[str], flags: Sequence[str]) -> list[Diagnostic]:
         from ruff import find_ruff_bin  # pyright: ignore[reportMissingTypeStubs]
