@@ -10,7 +10,7 @@ from verifier.obligations.model import Complaint, Demand, Noticed, Obligation, P
 from verifier.obligations.parts import Part, is_clause, is_function, quote
 from verifier.obligations.probes.boundaries import boundary_advice
 from verifier.obligations.probes.build import replacing
-from verifier.obligations.probes.effects import value_probes
+from verifier.obligations.probes.values import value_probes
 from verifier.obligations.reach import evaluated, is_value, noticed, ran
 from verifier.obligations.shapes import Shapes
 from verifier.obligations.wording import wording_in
@@ -36,7 +36,11 @@ def altered_statement(
             yield _dropped(each)
             continue
         demands += _new_side(each, ahead)
-        if each.kind is Kind.REWRITTEN and (lost := _old_side(each.old, behind)):
+        if (
+            each.kind is Kind.REWRITTEN
+            and each.old.node not in quiet
+            and (lost := _old_side(each.old, behind))
+        ):
             undone = Way((noticed(undo_probe(each)),))
             yield Obligation(each.new, (undone, Way(tuple(lost), on_base=True)), LOST_PART)
     yield on_head(new, *in_order(demands))

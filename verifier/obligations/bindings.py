@@ -7,10 +7,11 @@ from verifier.names.meanings import global_meaning
 from verifier.obligations.facts import Facts
 from verifier.obligations.model import Demand, Obligation, Probe, on_head
 from verifier.obligations.outline import Step
-from verifier.obligations.parts import Part, Version
-from verifier.obligations.probes.effects import value_probes
+from verifier.obligations.parts import Part, Version, altered, quote
+from verifier.obligations.probes.values import value_probes
 from verifier.obligations.reach import evaluated, is_value, noticed, ran
 from verifier.obligations.removals import names_of, public_removal
+from verifier.suite.plan import Edit
 
 
 def new_import(step: Step) -> Obligation:
@@ -28,18 +29,48 @@ def rebound_uses(step: Step, old: Version, familiar: set[ast.AST], facts: Facts)
 
     `familiar` holds the statements that raise obligations of their own.
     """
-    new = step.part.version
     for name in names_of(step):
-        if not old.source.reads_global(name) or (step.is_import and means_the_same(name, old, new, facts)):
+        if not old.source.scopes.named.get(name) or _is_as_before(name, step, old, facts):
             continue
-        scopes = new.source.scopes
-        reads = {each.node for each in scopes.variable(scopes.module, name) if not each.binds}
-        parts = (part for clause in new.root.clauses() for part in clause.walk())
-        for use in (part for part in parts if part.node in reads and is_value(part)):
-            if use.statement.node not in familiar:
-                value = _largest_value(use)
-                probes = () if isinstance(value.statement.node, ast.Expr | ast.Raise) else value_probes(value)
-                yield on_head(use, evaluated(use), *(noticed(*each) for each in probes))
+        uses = [use for use in _uses(name, step) if use.statement.node not in familiar]
+        for use in uses:
+            value = _largest_value(use)
+            probes = () if isinstance(value.statement.node, ast.Expr | ast.Raise) else value_probes(value)
+            yield on_head(use, evaluated(use), *(noticed(*each) for each in probes))
+        if uses and step.is_import and (before := _old_import(name, step, old)):
+            after = (*step.part.address[:-1], int(step.part.address[-1]) + 1)
+            edit = Edit(step.part.version.path, after, (before,), replaced=0)
+            label, advice = f"put back to {quote(before)}", "where the two differ, and checks the result"
+            undo = Probe(step.part, (edit,), label, advice, restores=True, optional=True)
+            yield on_head(step.part, noticed(undo, whole_suite=not step.part.function))
+
+
+def _uses(name: str, step: Step) -> Iterator[Part]:
+    version = step.part.version
+    scopes = version.source.scopes
+    reads = {each.node for each in scopes.variable(scopes.around[step.part.node], name) if not each.binds}
+    parts = (part for clause in (step.part.function or version.root).clauses() for part in clause.walk())
+    return (part for part in parts if part.node in reads and is_value(part))
+
+
+def _is_as_before(name: str, step: Step, old: Version, facts: Facts) -> bool:
+    if not step.part.function:
+        is_same = step.is_import and means_the_same(name, old, step.part.version, facts)
+        return is_same or not old.source.reads_global(name)
+    before = _old_import(name, step, old)
+    return before is not None and ast.unparse(before) == ast.unparse(step.node)
+
+
+def _old_import(name: str, step: Step, old: Version) -> ast.stmt | None:
+    """What brought the name in before, in the same function or else in the module."""
+    source = old.source
+    by_scope = {
+        source.scopes.around[each.statement].qualified_name: altered(each.statement, names=[each.alias])
+        for each in source.imports
+        if each.bound == name and each.alias not in source.never_bound
+    }
+    here = step.part.version.source.scopes.around[step.part.node]
+    return next(filter(None, (by_scope.get(scope.qualified_name) for scope in here.outwards())), None)
 
 
 def means_the_same(name: str, old: Version, new: Version, facts: Facts) -> bool:

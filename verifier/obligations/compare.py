@@ -5,20 +5,22 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from verifier.evidence.unreachable import needless_import, unreachable
-from verifier.obligations import bindings, definitions, exemptions, metadata
+from verifier.obligations import annotations, bindings, definitions, exemptions
 from verifier.obligations.alterations import altered_statement
 from verifier.obligations.demands import Demands, in_order, of_effect
+from verifier.obligations.docstrings import altered_docstring
 from verifier.obligations.facts import Facts
 from verifier.obligations.matching import Matching
 from verifier.obligations.model import Obligation, Way, on_head
 from verifier.obligations.moves import moved_statements
 from verifier.obligations.outline import Step, outline
 from verifier.obligations.parts import Part, Version, is_compound, is_definition, is_function
-from verifier.obligations.reach import ran
+from verifier.obligations.probes.build import skipped
+from verifier.obligations.reach import noticed, ran
 from verifier.obligations.removals import REPLACED, Removals, names_of, old_evidence
 from verifier.obligations.shapes import Shapes
 from verifier.obligations.supplies import supplied
-from verifier.obligations.wording import needs_execution_only
+from verifier.obligations.wording import needs_execution_only, only_logs
 from verifier.report.model import Finding, Proof
 
 
@@ -69,22 +71,27 @@ class FileComparison:
         added = set(matching.added)
         for step in matching.added:
             self._added(step, ahead, new)
+            if names_of(step) == ["__slots__"]:  # the class used to take any attribute
+                self._owe([on_head(step.part, noticed(skipped(step.part)))])
         for before, after in matching.pairs:
             self._kept(before, after, ahead, behind, added)
-        self._owe(moved_statements(matching, old, new))
+        self._owe(moved_statements(matching, old, new, ahead))
         removals = Removals(matching, new, behind, shapes)
         for step in removals.outermost:
             self._removed(step, removals, old)
         if is_function(new.node) and len(self._raised.obligations) > first:
             self._raised.functions.append((old, new))
-        self._owe(metadata.docstring(old, new, self._facts))
+        self._owe(altered_docstring(old, new, self._facts))
+        self._owe(annotations.bare_annotations(old, new, self._facts))
 
     def _demands(self, other_side: list[Step]) -> Demands:
         parts = (part for step in other_side if not is_definition(step.node) for part in step.part.walk())
         return Demands(self._facts, self._shapes, {self._shapes.of(part.node) for part in parts})
 
     def _added(self, step: Step, demands: Demands, scope: Part) -> None:
-        if scope.parent is None and (step.is_import or is_definition(step.node)):
+        if (step.is_import and is_function(scope.node)) or (
+            scope.parent is None and (step.is_import or is_definition(step.node))
+        ):
             self._new_names.append(step)
         if is_definition(step.node):
             inner = outline(step.part, self._shapes)
@@ -108,16 +115,18 @@ class FileComparison:
                 header = list(definitions.altered_definition(before, after, self._shapes, ahead))
                 self._owe(header, exempted_by=before)
                 if is_function(new.node):
-                    self._owe(metadata.signature_annotations(before, after, self._facts))
+                    self._owe(annotations.signature_annotations(before, after, self._facts))
                 self._scope(before, after)
                 if header and is_function(new.node) and (before, after) not in self._raised.functions:
                     self._raised.functions.append((before, after))
             return
-        self._owe(metadata.variable_annotation(before, after, self._facts))
+        self._owe(annotations.variable_annotation(before, after, self._facts))
         if old.shape != new.shape and bindings.is_export_list(new):
             self._owe([on_head(after, ran(after))])
         elif old.shape != new.shape:
-            self._owe(altered_statement(before, after, self._shapes, ahead, behind), exempted_by=before)
+            owed = altered_statement(before, after, self._shapes, ahead, behind)
+            is_logging = only_logs(before, self._facts) and only_logs(after, self._facts)
+            self._owe(map(exemptions.without_probes, owed) if is_logging else owed, exempted_by=before)
         if new.parent in added:
             # It used to run regardless, so a test must be able to tell when it does not.
             is_conditional = isinstance(

@@ -2,6 +2,7 @@
 
 import ast
 from collections.abc import Iterator
+from dataclasses import replace
 
 from verifier.names.scopes import parameters
 from verifier.obligations.demands import Demands, in_order
@@ -15,6 +16,7 @@ _FOR_TYPE_CHECKERS = frozenset(
     {"override", "final", "no_type_check", "type_check_only", "dataclass_transform"}
 )
 _ONLY_LABELS = frozenset({"wraps", "abstractmethod", "runtime_checkable", "staticmethod", "unique"})
+_ONLY_DECLARE = frozenset({"object", "Generic", "Protocol", "ABC", "TypedDict"})
 _BASES = ("bases", "keywords")
 
 
@@ -32,11 +34,13 @@ def new_definition(part: Part, demands: Demands, is_empty: bool) -> Iterator[Obl
             found.append(
                 noticed(Probe(part, (part.replaced_by(ast.Pass()),), "left out", "and checks the result"))
             )
+    elif is_empty and set(map(last_name, getattr(part.node, "bases", ()))) - _ONLY_DECLARE:
+        baseless = part.replaced_by(altered(part.node, bases=[]))  # they are all that there is to it
+        found.append(noticed(Probe(part, (baseless,), "stripped of its bases", "and checks what it is")))
     for decorator in [] if is_stub else _decorators(part):
         if last_name(decorator.node) not in _ONLY_LABELS:
-            found.append(
-                noticed(Probe(decorator, (decorator.replaced_by(),), "left out", _checks(decorator)))
-            )
+            # The import may need it, as a setter needs `@property`.
+            found.append(noticed(replace(_left_out(decorator), optional=True)))
     yield on_head(part, *in_order(found))
 
 
@@ -46,10 +50,7 @@ def altered_definition(old: Part, new: Part, shapes: Shapes, demands: Demands) -
     if before != after:
         found.append(_undo(new, "given its old decorators", decorator_list=old.node.decorator_list))
         added = [part for part in _decorators(new) if shapes.of(part.node) not in before]
-        for decorator in added if len(added) > 1 else ():
-            found.append(
-                noticed(Probe(decorator, (decorator.replaced_by(),), "left out", _checks(decorator)))
-            )
+        found += (noticed(_left_out(decorator)) for decorator in added if len(added) > 1)
     if is_function(new.node):
         found += _signature(old, new, shapes, demands)
     elif any(shapes.of_field(getattr(old.node, f)) != shapes.of_field(getattr(new.node, f)) for f in _BASES):
@@ -171,5 +172,7 @@ def _omits(name: str) -> str:
     return f"without `{name}` and checks the exact result"
 
 
-def _checks(decorator: Part) -> str:
-    return f"and checks what {quote(decorator.node)} does"
+def _left_out(decorator: Part) -> Probe:
+    return Probe(
+        decorator, (decorator.replaced_by(),), "left out", f"and checks what {quote(decorator.node)} does"
+    )

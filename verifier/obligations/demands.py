@@ -9,11 +9,12 @@ from verifier.obligations.facts import Facts
 from verifier.obligations.model import Demand, Executed, Noticed
 from verifier.obligations.parts import Part, is_clause
 from verifier.obligations.probes import probes_in
-from verifier.obligations.probes.build import forced, wrong_value
+from verifier.obligations.probes.build import forced
 from verifier.obligations.probes.effects import effect_probes
+from verifier.obligations.probes.values import faults_in
 from verifier.obligations.reach import came_out, evaluated, noticed, ran
 from verifier.obligations.shapes import Shapes
-from verifier.obligations.wording import needs_execution_only, wording_in
+from verifier.obligations.wording import needs_execution_only, only_logs, wording_in
 
 PROBES_PER_STATEMENT = 3  # and one more for each further line of it
 
@@ -31,6 +32,8 @@ class Demands:
         if needs_execution_only(statement, self.facts):
             return found
         inner = self.of_parts(list(statement.children()))
+        if only_logs(statement, self.facts):
+            return [*found, *(demand for demand in inner if isinstance(demand, Executed))]
         return in_order([*found, *inner, *of_effect(statement)])
 
     def is_familiar(self, part: Part) -> bool:
@@ -44,13 +47,14 @@ class Demands:
         if not roots:
             return []
         statement = roots[0].statement
-        quiet = wording_in(statement, self.facts)
+        casts = (part.node for part in statement.walk() if self._shapes.is_cast(part.node))
+        quiet = wording_in(statement, self.facts).union(*(ast.walk(cast.args[0]) for cast in casts))
         parts = [part for root in roots for part in root.walk() if part.node not in quiet]
         found: list[Demand] = [evaluated(part) for part in parts if _may_be_skipped(part)]
         for part in parts:
             found += both_ways(part)
             if part.role == "body" and part.parent and isinstance(part.parent.node, ast.Lambda):
-                found.append(noticed(wrong_value(part)))
+                found.append(noticed(*faults_in(part)))
         fresh = [part for part in parts if self._shapes.of(part.node) not in self._familiar]
         budget = PROBES_PER_STATEMENT + len({part.line for part in fresh}) - 1
         # One that breaks the code outright says nothing; the fault in the whole statement still has to tell.
@@ -76,8 +80,6 @@ def both_ways(part: Part) -> list[Demand]:
     """For a condition, and for a comparison wherever it stands."""
     if part.is_condition and not isinstance(part.node, ast.Constant):
         outcomes = (False,) if part.parent and isinstance(part.parent.node, ast.While) else (False, True)
-        if part.parent and isinstance(part.parent.node, ast.Assert):
-            return []  # a correct program never gives a test the other outcome
         return [*map(came_out, (part, part), (True, False)), *(noticed(forced(part, o)) for o in outcomes)]
     if isinstance(part.node, ast.Compare) and not any(map(_is_operand_of_condition, part.outwards())):
         return [noticed(forced(part, False)), noticed(forced(part, True))]

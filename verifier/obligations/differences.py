@@ -36,6 +36,7 @@ class Difference:
 def differences(old: Part, new: Part, shapes: Shapes) -> Iterator[Difference]:
     if shapes.of(old.node) == shapes.of(new.node):
         return
+    old, new = (part.child("args", 1) if shapes.is_cast(part.node) else part for part in (old, new))
     if isinstance(old.node, ast.expr) and isinstance(new.node, ast.expr):
         if _holds(old, new, shapes):
             yield Difference(Kind.DROPPED, old, new, old.node)
@@ -63,7 +64,7 @@ def _holds(outer: Part, inner: Part, shapes: Shapes) -> bool:
     """Whether `outer` is `inner` with something around it. A name is too slight to say so, if deep down."""
     wanted = shapes.of(inner.node)
     slight = isinstance(inner.node, ast.Name | ast.Constant)
-    deepest = len(list(outer.outwards())) + 2
+    deepest = len(list(outer.outwards())) + (1 if isinstance(outer.node, ast.Compare) else 2)
     found = (part for part in outer.walk() if shapes.of(part.node) == wanted)
     return any(not slight or len(list(part.outwards())) <= deepest for part in found)
 

@@ -8,10 +8,10 @@ from verifier.alignment import aligned
 from verifier.context import Context
 from verifier.layout import is_test_path
 from verifier.names.codebase import Codebase, head_of
-from verifier.names.imports import Import
 from verifier.names.source import Source
+from verifier.obligations.loggers import is_logger
 from verifier.obligations.parts import Part, Version
-from verifier.obligations.shapes import dotted_name, last_name
+from verifier.obligations.shapes import last_name
 
 _READS_ANNOTATIONS = re.compile(
     rb"get_type_hints|__annotations__|get_annotations|\.annotation\b|return_annotation|singledispatch"
@@ -19,7 +19,13 @@ _READS_ANNOTATIONS = re.compile(
     rb"|(import|from)\s+(pydantic|msgspec|cattrs?|dacite|typer|fastapi|beartype|typeguard|tyro|mashumaro|marshmallow_dataclass|dataclasses_json)"
 )
 _READS_DOCSTRINGS = re.compile(rb"__doc__|getdoc")
-_LOGGING_MODULES = ("logging", "loguru", "structlog")
+# Decorators and bases that are known to make nothing of a docstring or an annotation.
+BLIND = frozenset(
+    {"property", "staticmethod", "classmethod", "cached_property", "abstractmethod", "override", "final"}
+    | {"contextmanager", "asynccontextmanager", "cache", "lru_cache", "wraps", "setter", "deleter", "getter"}
+    | {"dataclass", "define", "frozen", "mutable", "s", "total_ordering", "runtime_checkable", "unique"}
+    | {"NamedTuple", "TypedDict", "Protocol", "Generic", "ABC", "Enum", "IntEnum", "StrEnum", "deprecated"}
+)
 
 
 class Facts:
@@ -59,49 +65,14 @@ class Facts:
 
     def is_logger(self, version: Version, receiver: ast.expr) -> bool:
         codebase = self.aligned if version.is_base else self.head
-        return _is_logger(codebase, version.path, version.source, receiver, hops=3)
+        return is_logger(codebase, version.path, version.source, receiver, hops=3)
 
 
 def _is_value(node: ast.Name | ast.Attribute, source: Source) -> bool:
     holder = source.parents[node]
     if isinstance(holder, ast.Call):
         return holder.func is not node and last_name(holder.func) not in ("isinstance", "issubclass", "super")
-    passive = ast.Attribute | ast.arg | ast.FunctionDef | ast.AnnAssign | ast.ExceptHandler | ast.Raise
+    if isinstance(holder, ast.Attribute):
+        return holder.attr in ("__annotations__", "__dataclass_fields__")
+    passive = ast.arg | ast.FunctionDef | ast.AnnAssign | ast.ExceptHandler | ast.Raise
     return isinstance(node.ctx, ast.Load) and not isinstance(holder, passive | ast.ClassDef | ast.Subscript)
-
-
-def _is_logger(codebase: Codebase, path: str, source: Source, receiver: ast.expr, hops: int) -> bool:
-    if isinstance(receiver, ast.Call):
-        maker = dotted_name(receiver.func)
-        return last_name(receiver.func) in ("getLogger", "get_logger") and any(
-            each.bound == maker.partition(".")[0] and each.module.partition(".")[0] in _LOGGING_MODULES
-            for each in source.imports
-        )
-    if not hops or not (name := dotted_name(receiver)):
-        return False
-    if isinstance(receiver, ast.Name):
-        bindings = source.scopes.bindings(source.scopes.home(receiver), name)
-    else:
-        stored = (node for node in source.nodes(ast.Attribute) if isinstance(node.ctx, ast.Store))
-        bindings = [node for node in stored if dotted_name(node) == name]
-
-    def binds_logger(node: ast.AST) -> bool:
-        if imported := source.import_of.get(node):
-            return _imports_logger(codebase, path, imported, hops)
-        value = getattr(source.parents[node], "value", None)
-        return isinstance(value, ast.Call | ast.Name) and _is_logger(codebase, path, source, value, hops - 1)
-
-    return bool(bindings) and all(map(binds_logger, bindings))
-
-
-def _imports_logger(codebase: Codebase, path: str, imported: Import, hops: int) -> bool:
-    module = codebase.module(path, imported)
-    if module is None:
-        return imported.module in _LOGGING_MODULES
-    home = codebase.source(module.file)
-    names = home.global_bindings(imported.member or "") if home else []
-    is_logger = (
-        isinstance(name, ast.Name) and home and _is_logger(codebase, module.file or "", home, name, hops - 1)
-        for name in names
-    )
-    return bool(names) and all(is_logger)

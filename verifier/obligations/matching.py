@@ -1,12 +1,12 @@
 """Decides which old statement each new one is."""
 
 import ast
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 
 from verifier.obligations.outline import Step
-from verifier.obligations.parts import is_compound, is_definition
+from verifier.obligations.parts import is_compound, is_definition, is_jump
 from verifier.obligations.shapes import Shapes
 
 _ALIKE = 0.5
@@ -48,13 +48,9 @@ class Matching:
 
     def is_renested(self, new: Step) -> bool:
         """Whether it has moved into or out of a block that both versions have."""
-        before = [
-            (self.partner[step], block)
-            for step, block in self.partner[new].ancestors()
-            if step in self.partner
-        ]
-        now = [(step, block) for step, block in new.ancestors() if step in self.partner]
-        return before[:1] != now[:1]
+        before = ((self.partner.get(step), block) for step, block in self.partner[new].ancestors())
+        now = ((step if step in self.partner else None, block) for step, block in new.ancestors())
+        return _nearest_block(before) != _nearest_block(now)
 
     def _unpaired(self, steps: list[Step]) -> list[Step]:
         return [step for step in steps if step not in self.partner]
@@ -113,6 +109,14 @@ class Matching:
 
     def _share_a_body(self, old: Step, new: Step) -> bool:
         return any(step.parent is new and self.partner[step].parent is old for _, step in self.pairs)
+
+
+def _nearest_block(ancestors: Iterable[tuple[Step | None, str]]) -> tuple[Step, str] | None:
+    """The `else` of an `if` whose body always leaves is the same place as the lines after it."""
+    for step, block in ancestors:
+        if step and not (block == "orelse" and isinstance(step.node, ast.If) and is_jump(step.node.body[-1])):
+            return step, block
+    return None
 
 
 def _in_context(step: Step) -> Hashable:

@@ -4,10 +4,11 @@ import ast
 from collections.abc import Iterator
 
 from verifier.names.scopes import Definition, defined_by
+from verifier.obligations.demands import Demands
 from verifier.obligations.matching import Matching
 from verifier.obligations.model import Complaint, Obligation, Probe, Way, on_head
 from verifier.obligations.outline import Step
-from verifier.obligations.parts import Part, is_function
+from verifier.obligations.parts import Part, is_definition, is_function
 from verifier.obligations.reach import noticed, ran
 from verifier.obligations.shapes import is_literal, last_name
 from verifier.suite.plan import Edit
@@ -24,28 +25,35 @@ _MOVED = Complaint(
 _ADVICE = "and checks what depends on this statement's place"
 
 
-def moved_statements(matching: Matching, old_scope: Part, new_scope: Part) -> Iterator[Obligation]:
-    moved = [new for _, new in matching.pairs if _has_moved(new, matching)]
+def moved_statements(
+    matching: Matching, old_scope: Part, new_scope: Part, demands: Demands
+) -> Iterator[Obligation]:
     groups: list[list[Step]] = []
-    for step in moved:
+    for step in (new for _, new in matching.pairs if _has_moved(new, matching)):
         if not matching.is_renested(step) and step.is_import:
             yield on_head(step.part, ran(step.part))
+        elif _is_under_a_rewritten_header(step, matching):
+            yield on_head(step.part, *demands.of_statement(step.part))
         elif matching.is_renested(step) or not _is_orderless(step, new_scope):
-            if (
-                groups
-                and _follows(groups[-1][-1], step)
-                and _follows(*map(matching.partner.get, (groups[-1][-1], step)))
-            ):
+            last = groups[-1][-1] if groups else None
+            if last and _follows(last, step) and _follows(matching.partner[last], matching.partner[step]):
                 groups[-1].append(step)
             else:
                 groups.append([step])
     for group in groups:
         yield _undone(group[0].part, _move_back(group, matching, new_scope))
     # Each move undone alone may break the code, though the old order as a whole passes.
-    if len(groups) > 1 and not matching.added and not matching.removed and is_function(new_scope.node):
+    only_moves = sorted(step.shape for step in matching.old) == sorted(step.shape for step in matching.new)
+    if len(groups) > 1 and only_moves and is_function(new_scope.node):
         start = new_scope.child("body", 0)
         whole = Edit(start.version.path, start.address, tuple(old_scope.node.body), len(new_scope.node.body))
         yield _undone(groups[0][0].part, (whole,))
+
+
+def _is_under_a_rewritten_header(new: Step, matching: Matching) -> bool:
+    """It has no place to go back to. Both headers have obligations, and it counts as new code."""
+    headers = (matching.partner[new].parent, new.parent)
+    return not is_definition(new.node) and all(each and each not in matching.partner for each in headers)
 
 
 def _undone(part: Part, edits: tuple[Edit, ...]) -> Obligation:
@@ -85,8 +93,8 @@ def _is_bound_once(node: ast.expr, scope: Part) -> bool:
     return isinstance(node, ast.Name) and len(scope.version.source.global_bindings(node.id)) <= 1
 
 
-def _follows(first: Step | None, second: Step | None) -> bool:
-    if not (first and second) or first.part.address[:-1] != second.part.address[:-1]:
+def _follows(first: Step, second: Step) -> bool:
+    if first.part.address[:-1] != second.part.address[:-1]:
         return False
     return int(second.part.address[-1]) - int(first.part.address[-1]) in (0, 1)
 

@@ -41,7 +41,7 @@ def _steps(block: list[Part], scope: Part, shapes: Shapes, parent: Step | None, 
         node = part.node
         if _does_nothing(node, scope.node):
             continue
-        if isinstance(node, ast.If) and dotted_name(node.test).rpartition(".")[2] == "TYPE_CHECKING":
+        if _is_for_type_checkers(part):
             yield from _steps(part.field("orelse"), scope, shapes, parent, name)
         elif isinstance(node, ast.Import | ast.ImportFrom):
             for alias in node.names:
@@ -55,6 +55,14 @@ def _steps(block: list[Part], scope: Part, shapes: Shapes, parent: Step | None, 
             yield (step := Step(part, node, shapes.of(node), parent, name))
             for inner in BLOCKS:
                 yield from _steps(part.field(inner), scope, shapes, step, inner)
+
+
+def _is_for_type_checkers(part: Part) -> bool:
+    if not isinstance(part.node, ast.If) or dotted_name(part.node.test).rpartition(".")[2] != "TYPE_CHECKING":
+        return False
+    source = part.version.source
+    assigned = (source.parents[node] for node in source.global_bindings("TYPE_CHECKING"))
+    return all(ast.unparse(each.value) == "False" for each in assigned if isinstance(each, ast.Assign))
 
 
 def _does_nothing(node: ast.AST, scope: ast.AST) -> bool:

@@ -152,6 +152,10 @@ def is_clause(node: object) -> bool:
     return isinstance(node, ast.stmt | ast.ExceptHandler | ast.match_case)
 
 
+def is_jump(node: object) -> bool:
+    return isinstance(node, ast.Return | ast.Raise | ast.Continue | ast.Break)
+
+
 def is_compound(node: object) -> bool:
     return is_clause(node) and (hasattr(node, "body") or hasattr(node, "cases"))
 

@@ -3,6 +3,7 @@
 import ast
 from collections.abc import Iterator
 
+from verifier.names.classes import Class, ancestry, is_plain, members
 from verifier.names.privacy import is_public
 from verifier.names.scopes import bound_by, defined_by
 from verifier.obligations.demands import Demands, in_order
@@ -10,9 +11,11 @@ from verifier.obligations.matching import Matching
 from verifier.obligations.model import Complaint, Demand, Noticed, Obligation, Probe, Way
 from verifier.obligations.moves import old_place
 from verifier.obligations.outline import Step, outline
-from verifier.obligations.parts import Part, is_definition, is_function
-from verifier.obligations.reach import ran
+from verifier.obligations.parts import Part, is_definition, is_function, is_jump
+from verifier.obligations.probes.build import skipped
+from verifier.obligations.reach import noticed, ran
 from verifier.obligations.shapes import Shapes, is_literal
+from verifier.obligations.wording import has_effect, needs_execution_only
 from verifier.suite.plan import Edit, Watch
 
 REMOVED = Complaint(
@@ -63,13 +66,13 @@ class Removals:
     def of_statement(self, step: Step) -> Iterator[Obligation]:
         inner = [s for s in self._matching.removed if s is step or step in (a for a, _ in s.ancestors())]
         evidence = [demand for s in inner for demand in self._evidence_for(s)]
-        before = Way(tuple(in_order(evidence)), on_base=True)
-        if not evidence or self._is_idle(step):
+        if not evidence or self._is_idle(step) or _follows_a_jump(step.part):
             return
         if step in self._replaced and is_function(self._new_scope.node):
             # Put back beside what replaces it, it would run twice, and that failure would show nothing.
-            yield Obligation(step.part, (before,), REPLACED)
+            yield Obligation(step.part, (Way(tuple(in_order(evidence)), on_base=True),), REPLACED)
         else:
+            before = Way(tuple(in_order([*evidence, *self._was_needed(step)])), on_base=True)
             yield Obligation(step.part, (*self._put_back(step), before), REMOVED)
 
     def of_name(self, step: Step) -> Obligation:
@@ -79,12 +82,27 @@ class Removals:
         lost = [name for name in names_of(step) if name not in scopes.opened_by[self._new_scope.node].bound]
         base = self._demands.facts.aligned
         public = [name for name in lost if is_public(base, part.version.path, f"{owner}.{name}".lstrip("."))]
-        if public and not step.is_import and not getattr(self._new_scope.node, "bases", None):
+        if public and not step.is_import and not self._may_inherit(step, lost):
             return public_removal(part, f"{owner}.{public[0]}".lstrip("."))
         ways = list(self._put_back(step)) if lost else []
         if not lost:  # the name is bound in another way now
             ways.append(Way(tuple(old_evidence([step], self._demands, self._shapes)), on_base=True))
         return Obligation(part, tuple(ways), REMOVED)
+
+    def _may_inherit(self, step: Step, names: list[str]) -> bool:
+        head, path = self._demands.facts.head, self._new_scope.version.path
+        source = head.source(path) if self._new_scope.parent else None
+        if not source or not (owner := source.classes.get(self._new_scope.scope_name)):
+            return False
+        lineage = ancestry(head, Class(path, owner))
+        is_inherited = any(members(head, each, name) for each in lineage for name in names)
+        return is_inherited or (is_function(step.node) and not all(is_plain(head, each) for each in lineage))
+
+    def _was_needed(self, step: Step) -> list[Demand]:
+        """A wrong value shows only that the target was read. Its absence has to have failed a test."""
+        is_assignment = isinstance(step.node, ast.Assign | ast.AnnAssign) and step.node.value
+        is_probed = is_assignment and not needs_execution_only(step.part, self._demands.facts)
+        return [noticed(skipped(step.part))] if is_probed else []
 
     def _evidence_for(self, step: Step) -> list[Demand]:
         if is_definition(step.node):
@@ -104,7 +122,12 @@ class Removals:
         if old_scopes.around[step.part.node].globals or old_scopes.around[step.part.node].nonlocals:
             return False
         value = getattr(step.node, "value", None)
-        is_read = any(_reads(other.part) & set(names) for other in self._removed if other is not step)
+        readers = [
+            other.part for other in self._removed if other is not step and _reads(other.part) & {*names}
+        ]
+        # Its work may have been an effect, which the obligation of a mere logger would not stand for.
+        is_pure = value is not None and not has_effect(value)
+        is_read = any(is_pure or not needs_execution_only(part, self._demands.facts) for part in readers)
         is_free = value is not None and (is_literal(value) or isinstance(value, ast.Name))
         return is_free or (is_read and step not in self._replaced)
 
@@ -145,6 +168,18 @@ def public_removal(part: Part, name: str) -> Obligation:
         "An application can list its public names in the `public` setting.",
     )
     return Obligation(part, (), complaint)
+
+
+def _follows_a_jump(statement: Part) -> bool:
+    """It could never run, and had no say in what is a generator or a global either."""
+    if not isinstance(statement.node, ast.stmt) or statement.parent is None:
+        return False
+    earlier = statement.parent.field(statement.role)[: int(statement.address[-1])]
+    has_a_say = any(
+        isinstance(node, ast.Yield | ast.YieldFrom | ast.Global | ast.Nonlocal)
+        for node in ast.walk(statement.node)
+    )
+    return not has_a_say and any(is_jump(part.node) for part in earlier)
 
 
 def _does_something(steps: list[Step]) -> bool:

@@ -4,7 +4,7 @@ import ast
 from collections.abc import Hashable
 from typing import Any, cast
 
-from verifier.obligations.parts import header_fields
+from verifier.obligations.parts import altered, header_fields
 
 _CASTS = ("typing.cast", "t.cast", "typing_extensions.cast")
 
@@ -40,10 +40,15 @@ class Shapes:
                 return ast.Return(None)
             case ast.JoinedStr(values=values) if all(isinstance(value, ast.Constant) for value in values):
                 return ast.Constant("".join(str(cast("ast.Constant", value).value) for value in values))
-            case ast.Call(args=[_, value], keywords=[]) if dotted_name(node.func) in self._casts:
-                return value
+            case ast.Call() if self.is_cast(node):
+                return node.args[1]
+            case ast.ExceptHandler(name=str(name)) if name not in map(dotted_name, ast.walk(node)):
+                return altered(node, name=None)
             case _:
                 return node
+
+    def is_cast(self, node: ast.AST) -> bool:
+        return isinstance(node, ast.Call) and len(node.args) == 2 and dotted_name(node.func) in self._casts
 
     def _describe(self, node: ast.AST) -> Hashable:
         return type(node).__name__, *(

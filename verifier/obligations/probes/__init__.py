@@ -1,6 +1,7 @@
 """Faults to plant in new code. Each module's `probes(part)` offers those that fit one node."""
 
 from collections.abc import Iterator
+from itertools import zip_longest
 
 from verifier.obligations.model import Probe
 from verifier.obligations.parts import Part
@@ -12,5 +13,5 @@ KINDS = (boundaries, operands, calls, literals, arithmetic)  # the most telling 
 def probes_in(parts: list[Part]) -> Iterator[Probe]:
     """One of each kind in turn, so that a short budget is spread over the kinds."""
     queues = [[probe for part in parts for probe in kind.probes(part)] for kind in KINDS]
-    for turn in range(max(map(len, queues))):
-        yield from (queue[turn] for queue in queues if turn < len(queue))
+    spread = (probe for turn in zip_longest(*queues) for probe in turn if probe)
+    return iter({(probe.part, probe.label): probe for probe in spread}.values())

@@ -2,12 +2,17 @@
 
 import ast
 from collections.abc import Iterator
+from dataclasses import replace
 
-from verifier.names.scopes import defined_by
 from verifier.obligations.model import Probe
 from verifier.obligations.parts import Part, altered, is_function
-from verifier.obligations.probes.build import blank_value, replacing, skipped, wrong_value
-from verifier.obligations.shapes import last_name
+from verifier.obligations.probes.build import replacing, skipped, wrong_value
+from verifier.obligations.probes.values import value_probes
+from verifier.obligations.shapes import dotted_name, last_name
+
+_STORING = frozenset({"append", "appendleft", "add", "extend", "insert", "update", "put", "write", "print"})
+_BLANK_MAKERS = frozenset({"set", "dict", "list", "Counter", "OrderedDict", "deque", "object", "auto"})
+_NO_ERROR_IN_FLIGHT = "__import__('sys').exc_info()[0] is None"
 
 
 def effect_probes(statement: Part) -> Iterator[tuple[Probe, ...]]:
@@ -16,84 +21,112 @@ def effect_probes(statement: Part) -> Iterator[tuple[Probe, ...]]:
         case ast.Return(value=None | ast.Constant(value=None)) | ast.Continue():
             if not _ends_its_block(statement):
                 yield (skipped(statement),)
-        case ast.Return() | ast.Assign() | ast.AnnAssign(value=ast.expr()):
+        case ast.Return():
             yield from value_probes(statement.child("value"))
+        case ast.Assign() | ast.AnnAssign(value=ast.expr()):
+            yield from _of_assignment(statement)
         case ast.Expr(value=ast.Yield(value=ast.expr())):
             yield from value_probes(statement.child("value").child("value"))
-        case ast.Raise(exc=ast.expr() as error):
-            yield (skipped(statement),)
-            if isinstance(error, ast.Call) and getattr(error.func, "id", "") != "Exception":
-                vague = ast.Call(ast.Name("Exception", ast.Load()), error.args, [])
-                yield (replacing(statement.child("exc"), vague, "and expects this very type of exception"),)
-        case ast.For() | ast.AsyncFor():
-            yield (skipped(statement),)
-        case ast.With(items=items, body=body) if not any(item.optional_vars for item in items):
-            bare = replacing(
-                statement, ast.If(ast.Constant(True), body, []), "and checks what the `with` does"
-            )
-            yield (Probe(statement, bare.edits, "left out, but for its body", bare.advice),)
-        case ast.ExceptHandler():
-            edit = statement.replaced_by(altered(statement.node, type=ast.Tuple([], ast.Load())))
-            yield (Probe(statement, (edit,), "made to catch nothing", "and checks what the handler does"),)
-        case ast.match_case() if not isinstance(statement.node.body[0], ast.Pass):
-            edit = statement.replaced_by(altered(statement.node, guard=ast.Constant(False)))
-            yield (Probe(statement, (edit,), "made to match nothing", "and checks what the case does"),)
         case ast.Global() | ast.Nonlocal() | ast.AnnAssign():
-            yield (
-                Probe(statement, (statement.replaced_by(ast.Pass()),), "left out", "and checks its effect"),
-            )
-        case ast.Expr() | ast.AugAssign() | ast.Delete() | ast.Break() | ast.Raise():
+            edit = statement.replaced_by(ast.Pass())
+            yield (Probe(statement, (edit,), "left out", "and checks its effect"),)
+        case ast.Expr() | ast.AugAssign() | ast.Delete() | ast.Break() | ast.For() | ast.AsyncFor():
             yield (skipped(statement),)
+            for value in _stored_by(statement):
+                yield from () if isinstance(value.node, ast.Constant | ast.Starred) else value_probes(value)
+        case ast.Raise():
+            yield from ((probe,) for probe in _of_raise(statement))
         case _:
-            pass
+            yield from ((probe,) for probe in _of_header(statement))
 
 
-def value_probes(value: Part) -> Iterator[tuple[Probe, ...]]:
-    """Nothing for a comparison, a lambda or a condition, which have faults of their own."""
-    if isinstance(value.node, ast.Compare | ast.Lambda) or any(p.is_condition for p in value.outwards()):
-        return
-    if _is_an_empty_table(value):
-        return
-    if isinstance(value.node, ast.IfExp):
-        for arm in ("body", "orelse"):
-            yield from value_probes(value.child(arm))
-    elif _only_its_truth_is_read(value):
-        yield wrong_value(value), blank_value(value)
-    else:
-        yield (wrong_value(value),)
+def _of_assignment(statement: Part) -> Iterator[tuple[Probe, ...]]:
+    value = statement.child("value")
+    left_out = replace(skipped(statement), optional=True)  # an import may need the name
+    yield from [(wrong_value(value), left_out)] if _starts_blank(value) else value_probes(value)
+    targets = (
+        part for name in ("targets", "target") for root in statement.field(name) for part in root.walk()
+    )
+    if any(isinstance(getattr(part.node, "ctx", None), ast.Store) and _had_a_value(part) for part in targets):
+        yield (left_out,)
 
 
-def _is_an_empty_table(value: Part) -> bool:
-    """A new variable for look-ups, where an entry that nobody asks for changes nothing."""
+def _starts_blank(value: Part) -> bool:
+    """An empty table or a marker, where an entry that nobody asks for, or another marker, does as well."""
     match value.node:
-        case ast.Dict(keys=[]) | ast.Call(func=ast.Name(id="set" | "dict"), args=[], keywords=[]):
-            pass
-        case ast.Call() if last_name(value.node) == "defaultdict":
-            pass
+        case ast.Dict(keys=[]) | ast.List(elts=[]):
+            return True
+        case ast.Constant(value=None):
+            return value.function is not None
+        case ast.Call(func=maker, args=arguments):
+            return last_name(maker) == "defaultdict" or (not arguments and last_name(maker) in _BLANK_MAKERS)
         case _:
             return False
-    names, source = defined_by(value.statement.node), value.version.source
-    scope = source.scopes.around[value.statement.node]
-    return len(names) == 1 and len(source.scopes.bindings(scope, names[0])) == 1
 
 
-def _only_its_truth_is_read(value: Part) -> bool:
-    source, statement = value.version.source, value.statement.node
-    if not value.function or not isinstance(statement, ast.Assign) or len(defined_by(statement)) != 1:
-        return False
-    variable = source.scopes.variable(source.scopes.around[statement], defined_by(statement)[0])
-    holders = (source.parents[each.node] for each in variable if not each.binds)
-    return all(
-        isinstance(h, ast.If | ast.While | ast.IfExp | ast.UnaryOp | ast.BoolOp | ast.Compare)
-        for h in holders
-    )
+def _had_a_value(target: Part) -> bool:
+    """Then a wrong value shows only that the target is read, not that this assignment changed it."""
+    node, scopes = target.node, target.version.source.scopes
+    if isinstance(node, ast.Name):
+        bindings = scopes.bindings(scopes.home(node), node.id)
+        return any(getattr(binding, "lineno", 0) < node.lineno for binding in bindings)
+    if isinstance(node, ast.Attribute) and target.function and target.function.node.name == "__init__":
+        return dotted_name(node) in map(dotted_name, ast.walk(target.statement.node.value))
+    return isinstance(node, ast.Attribute | ast.Subscript)
+
+
+def _stored_by(statement: Part) -> list[Part]:
+    """Leaving the statement out shows that something is stored, not what."""
+    match statement.node:
+        case ast.AugAssign():
+            return [statement.child("value")]
+        case ast.Expr(value=ast.Call(func=callee)) if last_name(callee) in _STORING:
+            return statement.child("value").field("args")[-1:]
+        case _:
+            return []
+
+
+def _of_raise(statement: Part) -> Iterator[Probe]:
+    yield skipped(statement)
+    error = statement.node.exc
+    is_class = isinstance(error, ast.Name | ast.Attribute) and last_name(error)[:1].isupper()
+    if (is_class or isinstance(error, ast.Call)) and last_name(error) != "Exception":
+        vague = ast.Call(ast.Name("Exception", ast.Load()), getattr(error, "args", []), [])
+        yield replacing(statement.child("exc"), vague, "and expects this very type of exception")
+
+
+def _of_header(statement: Part) -> Iterator[Probe]:
+    def probe(node: ast.AST, label: str, advice: str) -> Probe:
+        return Probe(statement, (statement.replaced_by(node),), label, advice)
+
+    match node := statement.node:
+        case ast.With() | ast.AsyncWith() if not any(item.optional_vars for item in node.items):
+            bare = ast.If(ast.Constant(True), node.body, [])
+            yield probe(bare, "left out, but for its body", "and checks what the `with` does")
+        case ast.Try() | ast.TryStar() if node.finalbody:
+            guarded = ast.If(ast.parse(_NO_ERROR_IN_FLIGHT, mode="eval").body, node.finalbody, [])
+            advice = "so that the `try` raises, and checks what the `finally` did"
+            yield probe(altered(node, finalbody=[guarded]), "made to skip its `finally` on an error", advice)
+        case ast.ExceptHandler():
+            deaf = altered(node, type=ast.Tuple([], ast.Load()))
+            yield probe(deaf, "made to catch nothing", "and checks what the handler does")
+        case (
+            ast.match_case(pattern=ast.MatchAs(pattern=None), guard=None) | ast.match_case(body=[ast.Pass()])
+        ):
+            pass  # as with `else`, the body has faults of its own
+        case ast.match_case():
+            never = altered(node, guard=ast.Constant(False))
+            yield probe(never, "made to match nothing", "and checks what the case does")
+        case _:
+            pass
 
 
 def _ends_its_block(statement: Part) -> bool:
     """Whether control would go to the same place without this `return` or `continue`."""
     loops = (ast.For, ast.AsyncFor, ast.While)
     for part in statement.outwards():
-        if part.parent is None or part.parent.field(part.role)[-1] != part:
+        is_alternative = part.role in ("cases", "handlers")
+        if part.parent is None or not (is_alternative or part.parent.field(part.role)[-1] == part):
             return False
         if is_function(part.parent.node) or isinstance(part.parent.node, loops):
             return isinstance(statement.node, ast.Continue) == isinstance(part.parent.node, loops)

@@ -5,19 +5,22 @@ from collections.abc import Iterator
 
 from verifier.obligations.model import Probe
 from verifier.obligations.parts import Part, altered
+from verifier.obligations.probes.boundaries import limited_by
 from verifier.obligations.probes.build import replacing
 from verifier.obligations.shapes import dotted_name
 from verifier.suite.inside.faults import wrong
 
 # Their exact value is a matter of tuning or of diagnostics, which a correct test does not pin.
 _TUNING = frozenset(
-    {"stacklevel", "maxsize", "timeout", "buffering", "chunksize", "chunk_size", "max_workers"}
+    {"stacklevel", "maxsize", "timeout", "buffering", "chunksize", "chunk_size", "max_workers", "flush"}
 )
 
 
 def probes(part: Part) -> Iterator[Probe]:
     node, holder = part.node, part.parent and part.parent.node
     if not isinstance(node, ast.Constant) or not isinstance(node.value, int | float | str | bytes):
+        return
+    if limited_by(part):  # a limit is pinned by its boundary
         return
     if (
         isinstance(holder, ast.Call)

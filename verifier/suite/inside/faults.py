@@ -27,6 +27,8 @@ def wrong(value: Any, depth: int = 0) -> Any:
     """A near miss of the value."""
     if value is None:
         return _Something()
+    if value is NotImplemented:
+        return True
     if _is(value, "builtins", "bool"):
         return not value
     if _is(value, "enum", "Enum"):
@@ -35,9 +37,11 @@ def wrong(value: Any, depth: int = 0) -> Any:
     if _is(value, "builtins", "int", "float", "complex") or _is(value, "numbers", "Number"):
         return value + 1 if value + 1 != value else 0.0
     if _is(value, "builtins", "str"):
-        # One letter for another may be just as valid, as "x" is for the mode "w".
         shifted = value.translate(_NEXT_CHARACTER)
-        return shifted if shifted != value and len(value) > 1 else shifted + "x"
+        if set(shifted) == set(value):  # it may serve as a set of characters, as for `strip`
+            return "x" * max(len(value), 1)
+        # One letter for another may be just as valid, as "x" is for the mode "w".
+        return shifted if len(value) > 1 else shifted + "x"
     if _is(value, "builtins", "bytes", "bytearray"):
         return value.__class__(wrong(value.decode("latin-1")).encode("latin-1"))
     if _is(value, "datetime", "date", "timedelta"):
@@ -72,15 +76,17 @@ def _wrong_object(value: Any, depth: int) -> Any:
     import copy
 
     try:
+        names = value.__dict__ if hasattr(value, "__dict__") else value.__dataclass_fields__
         plain = {
             name: wrong(item, depth + 1)
-            for name, item in value.__dict__.items()
+            for name, item in ((name, getattr(value, name)) for name in names)
             if _is(item, "builtins", "int", "float", "str", "bytes", "list", "tuple", "dict", "set")
         }
         altered = copy.copy(value)
         if not plain or altered is value:
             return None
-        altered.__dict__.update(plain)
+        for name, item in plain.items():
+            object.__setattr__(altered, name, item)  # also where it is frozen
     except Exception:
         return None
     return altered

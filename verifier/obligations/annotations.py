@@ -1,94 +1,31 @@
-"""Docstrings and annotations. They are free, unless something reads them or evaluating them can fail."""
+"""Annotations. They are free, unless something reads them or evaluating them can fail."""
 
 import ast
 import builtins
+import copy
 from collections.abc import Iterator
 
 from verifier.names.scopes import parameters
 from verifier.names.source import Source
-from verifier.obligations.facts import Facts
+from verifier.obligations.facts import BLIND, Facts
 from verifier.obligations.model import Obligation, Probe, on_head
+from verifier.obligations.outline import may_have_fields
 from verifier.obligations.parts import Part, altered, is_definition, is_function
 from verifier.obligations.reach import noticed, ran
 from verifier.obligations.shapes import dotted_name, last_name
-from verifier.suite.plan import Edit
 
-# Decorators and bases that are known to make nothing of either.
-_BLIND = frozenset(
-    {"property", "staticmethod", "classmethod", "cached_property", "abstractmethod", "override", "final"}
-    | {"contextmanager", "asynccontextmanager", "cache", "lru_cache", "wraps", "setter", "deleter", "getter"}
-    | {"dataclass", "define", "frozen", "mutable", "s", "total_ordering", "runtime_checkable", "unique"}
-    | {"NamedTuple", "TypedDict", "Protocol", "Generic", "ABC", "Enum", "IntEnum", "StrEnum", "deprecated"}
-)
-_SHOWS_DOCSTRINGS = frozenset({"command", "group", "callback", "tool", "resource", "prompt"})
+_OWN_READS = frozenset({"__annotations__", "get_type_hints", "get_annotations"})
 _STRUCTURAL = ("ClassVar", "InitVar", "KW_ONLY")
-
-
-def docstring(old: Part, new: Part, facts: Facts) -> Iterator[Obligation]:
-    before, after = ast.get_docstring(old.node), ast.get_docstring(new.node)
-    if before == after or not new.node.body or not _docstring_is_read(new, facts):
-        return
-    first = new.child("body", 0)
-    edit = Edit(new.version.path, first.address, (ast.Expr(ast.Constant(before)),), int(after is not None))
-    probe = Probe(
-        first, (edit,), "given its old text, which the program reads", "and checks the text it shows"
-    )
-    yield on_head(first, noticed(probe, whole_suite=True))
-
-
-def _docstring_is_read(scope: Part, facts: Facts) -> bool:
-    if not is_definition(scope.node):
-        own = scope.version.source
-        return b"__doc__" in own.content and own.reads_global("__doc__")
-    decorators = set(map(last_name, scope.node.decorator_list)) - _BLIND
-    if decorators & _SHOWS_DOCSTRINGS:
-        return True
-    for source in facts.docstring_readers:
-        for owner, reader in _docstring_reads(source):
-            if last_name(owner) == scope.node.name or decorators & _definitions_around(reader, source):
-                return True
-            if _is_parameter_or_loop(owner, source) and _may_receive(reader, source, scope, facts):
-                return True
-    return False
-
-
-def _docstring_reads(source: Source) -> Iterator[tuple[ast.expr, ast.AST]]:
-    """Whose docstring is read, and where. Copying one to a wrapper is no reading."""
-    for node in source.nodes(ast.Attribute, ast.Call):
-        statement = source.statement_of(node)
-        if isinstance(statement, ast.Assign) and last_name(statement.targets[0]) == "__doc__":
-            continue
-        if isinstance(node, ast.Attribute) and node.attr == "__doc__":
-            yield node.value, node
-        elif isinstance(node, ast.Call) and last_name(node.func) == "getdoc" and node.args:
-            yield node.args[0], node
-
-
-def _definitions_around(node: ast.AST, source: Source) -> set[str]:
-    return {getattr(scope.node, "name", "") for scope in source.scopes.around[node].outwards()}
-
-
-def _is_parameter_or_loop(owner: ast.expr, source: Source) -> bool:
-    return not isinstance(owner, ast.Name) or source.scopes.home(owner).is_local
-
-
-def _may_receive(reader: ast.AST, source: Source, scope: Part, facts: Facts) -> bool:
-    """A reader of any object's docstring gets what is passed around; one of `self`, its subclasses."""
-    bases = set(map(last_name, getattr(scope.node, "bases", ())))
-    return bool(bases & _definitions_around(reader, source)) or facts.is_passed_around(scope)
 
 
 def signature_annotations(old: Part, new: Part, facts: Facts) -> Iterator[Obligation]:
     before, after = _annotations(old.node), _annotations(new.node)
     changed = [name for name in before.keys() & after.keys() if _text(before[name]) != _text(after[name])]
     if changed and _signature_is_read(new, facts):
-        arguments = {
-            field: [altered(each, annotation=before.get(each.arg, each.annotation)) for each in value]
-            for field in ("posonlyargs", "args", "kwonlyargs")
-            for value in [getattr(new.node.args, field)]
-        }
-        undone = altered(new.node, args=altered(new.node.args, **arguments), returns=old.node.returns)
-        yield _undone(new, undone)
+        arguments = copy.deepcopy(new.node.args)
+        for each in parameters(arguments):
+            each.annotation = before.get(each.arg, each.annotation)
+        yield _undone(new, altered(new.node, args=arguments, returns=old.node.returns))
     elif any(_may_raise(after[name], new) for name in changed):
         yield on_head(new, ran(new))
 
@@ -104,9 +41,25 @@ def variable_annotation(old: Part, new: Part, facts: Facts) -> Iterator[Obligati
         yield on_head(new, ran(new))
 
 
-def _undone(new: Part, node: ast.AST) -> Obligation:
+def bare_annotations(old: Part, new: Part, facts: Facts) -> Iterator[Obligation]:
+    """The `name: type` lines of a class that makes no fields of them, which are no statements to compare."""
+    if not isinstance(new.node, ast.ClassDef) or may_have_fields(new.node):
+        return
+    before, after = ([part for part in side.field("body") if _is_bare(part.node)] for side in (old, new))
+    known, now = ([ast.unparse(part.node) for part in side] for side in (before, after))
+    if known != now and _fields_are_read(new, None, None, facts):
+        body = [*(node for node in new.node.body if not _is_bare(node)), *(part.node for part in before)]
+        place = next((part for part, text in zip(after, now, strict=True) if text not in known), new)
+        yield _undone(new, altered(new.node, body=body or [ast.Pass()]), place)
+
+
+def _is_bare(node: ast.AST) -> bool:
+    return isinstance(node, ast.AnnAssign) and node.value is None
+
+
+def _undone(new: Part, node: ast.AST, place: Part | None = None) -> Obligation:
     label, advice = "given its old annotation, which is read at run time", "and checks what the type does"
-    probe = Probe(new, (new.replaced_by(node),), label, advice, restores=True)
+    probe = Probe(place or new, (new.replaced_by(node),), label, advice, restores=True)
     return on_head(new, ran(new), noticed(probe, whole_suite=True))
 
 
@@ -119,7 +72,7 @@ def _text(annotation: ast.expr | None) -> str:
 
 
 def _signature_is_read(function: Part, facts: Facts) -> bool:
-    decorators = set(map(last_name, function.node.decorator_list)) - _BLIND
+    decorators = set(map(last_name, function.node.decorator_list)) - BLIND
     if any(not _is_defined_here(name, facts) for name in decorators):
         return True
     owner = function.parent if function.node.name == "__init__" and function.parent else function
@@ -140,9 +93,10 @@ def _fields_are_read(owner: Part, before: ast.expr | None, after: ast.expr | Non
     if makes_fields and restructures:
         return True
     foreign = [
-        name for name in names - _BLIND if not hasattr(builtins, name) and not _is_defined_here(name, facts)
+        name for name in names - BLIND if not hasattr(builtins, name) and not _is_defined_here(name, facts)
     ]
-    return bool(foreign) or (facts.reads_annotations and (bool(names) or facts.is_passed_around(owner)))
+    is_reachable = bool(names) or not _OWN_READS.isdisjoint(map(last_name, ast.walk(owner.node)))
+    return bool(foreign) or (facts.reads_annotations and (is_reachable or facts.is_passed_around(owner)))
 
 
 def _is_defined_here(name: str, facts: Facts) -> bool:
@@ -153,16 +107,14 @@ def _is_defined_here(name: str, facts: Facts) -> bool:
             if is_function(node):
                 return True
             if isinstance(node, ast.ClassDef):
-                bases = {last_name(base) for base in node.bases} - _BLIND - {name}
+                bases = {last_name(base) for base in node.bases} - BLIND - {name}
                 return all(hasattr(builtins, base) or _is_defined_here(base, facts) for base in bases)
     return False
 
 
 def _may_raise(annotation: ast.expr | None, place: Part) -> bool:
     source = place.version.source
-    if annotation is None or any(
-        each.module == "__future__" and each.member == "annotations" for each in source.imports
-    ):
+    if annotation is None or source.postpones_annotations:
         return False
     for node in ast.walk(annotation):
         if isinstance(node, ast.Name) and not hasattr(builtins, node.id):
