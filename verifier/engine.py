@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from typing import Protocol
 
+from verifier.assembly.report import assemble
 from verifier.change.kinds import Change
 from verifier.context import Context
 from verifier.errors import OutOfTime, VerifyError
@@ -12,7 +13,6 @@ from verifier.evidence import behaviour, code, edited_tests, files
 from verifier.gates import checks, imports, lint, syntax, tests, types
 from verifier.opening import open_context
 from verifier.options import Options, Progress
-from verifier.report.assembly import assemble
 from verifier.report.model import Finding, Outcome, Report, Severity, StageResult
 from verifier.shadow.credentials import Credentials
 

@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 
-from verifier.alignment import aligned
 from verifier.change.comparison import FileChange
 from verifier.context import Context
 from verifier.layout import is_documentation, is_test_module, is_test_path
 from verifier.names.codebase import head_of
 from verifier.names.graph import importers
+from verifier.proofs.alignment import aligned
 
 
 @dataclass(frozen=True)

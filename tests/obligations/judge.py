@@ -6,9 +6,9 @@ from collections import defaultdict
 
 import pytest
 
-from verifier.alignment import aligned
 from verifier.obligations.collect import raised
 from verifier.obligations.model import Executed
+from verifier.proofs.alignment import aligned
 from verifier.suite.inside import instrument
 from verifier.suite.inside.faults import FAULTS
 from verifier.suite.inside.trees import encode

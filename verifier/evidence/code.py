@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import groupby
 
-from verifier.alignment import aligned
 from verifier.context import Context
 from verifier.evidence.discharge import discharge
 from verifier.evidence.prober import FIRST_BATCH, Gap
@@ -13,6 +12,7 @@ from verifier.gates.tests import judged_suite
 from verifier.obligations.collect import raised
 from verifier.obligations.model import Executed, Obligation
 from verifier.obligations.parts import Part, is_definition
+from verifier.proofs.alignment import aligned
 from verifier.report.model import Finding, Outcome, Severity, StageResult
 from verifier.suite.plan import Watch
 from verifier.wording import count

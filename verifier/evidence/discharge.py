@@ -3,15 +3,15 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from verifier.alignment import aligned
 from verifier.context import Context
-from verifier.evidence.execution import written_tests
 from verifier.evidence.prober import FIRST_BATCH, Gap, Prober
 from verifier.evidence.trials import Examiner
 from verifier.gates.tests import judged_suite
 from verifier.obligations.collect import raised
 from verifier.obligations.model import Obligation, Way
 from verifier.options import Progress
+from verifier.proofs.alignment import aligned
+from verifier.recording import written_tests
 from verifier.roles import roles
 from verifier.suite.plan import Plan, Watch
 from verifier.suite.results import Run

@@ -1,19 +1,16 @@
 """Evidence for files that are not Python: documentation is free, and data is undone hunk by hunk."""
 
-import ast
-import posixpath
-import re
 from collections.abc import Iterator, Sequence
 
-from verifier.alignment import aligned
 from verifier.change.comparison import FileChange
 from verifier.change.snapshot import Entry, Snapshot
 from verifier.context import Context
+from verifier.evidence.documents import is_loaded
 from verifier.evidence.trials import Answer, Examiner
 from verifier.gates.syntax import data_fault, parse_data
 from verifier.gates.tests import judged_suite
-from verifier.layout import is_test_path, is_unmeasured
-from verifier.names.codebase import head_of
+from verifier.layout import is_unmeasured
+from verifier.proofs.alignment import aligned
 from verifier.report.model import Finding, Outcome, Severity, StageResult
 from verifier.roles import roles
 from verifier.suite.plan import Plan
@@ -23,15 +20,16 @@ from verifier.suite.runner import Suite
 NAME = "other files"
 
 HUNKS_PER_FILE = 30
-_TOOLING = re.compile(r"(^|/)(setup|noxfile|tasks|conf)\.py$|^(docs?|scripts|tools|ci)/")
-_FOR_READERS = re.compile(r"readme|change|history|licen[cs]e|copying|notice|authors|.*\.pyi$", re.IGNORECASE)
 
 Undoing = tuple[int, dict[str, Entry | None]]  # the hunk's line, and the files without it
 
 
 def check(context: Context) -> StageResult:
     sorted_files = roles(context)
-    files = [*sorted_files.other, *(file for file in sorted_files.documentation if _is_loaded(context, file))]
+    files = [
+        *sorted_files.other,
+        *(file for file in sorted_files.documentation if is_loaded(context, file.path)),
+    ]
     if not files:
         return StageResult(NAME, Outcome.NOT_NEEDED)
     files = [file for file in files if not _same_values(file)]
@@ -43,15 +41,21 @@ def check(context: Context) -> StageResult:
     together = {path: entry for file in unopened for path, entry in _whole(context, file).items()}
     idle = unopened if unopened and not undoer.is_noticed(together, None) else []
     for file in data:
-        undoings = list(_undoings(context, file))
-        for number, (line, edits) in enumerate(undoings):
-            if file in idle or number >= HUNKS_PER_FILE or not undoer.is_noticed(edits, file.path):
-                findings.append(
-                    _unnoticed(file, line, is_read=file not in idle, over_budget=number >= HUNKS_PER_FILE)
-                )
-                if file in idle or number >= HUNKS_PER_FILE:
-                    break
+        findings += _open_hunks(context, file, None if file in idle else undoer)
     return StageResult.of(NAME, findings)
+
+
+def _open_hunks(context: Context, file: FileChange, undoer: "_Undoer | None") -> Iterator[Finding]:
+    """`undoer` is None where no test depends on the file at all."""
+    for number, (line, edits) in enumerate(_undoings(context, file)):
+        if undoer is None:
+            yield _unnoticed(file, line, "The tests pass with the file as it was.")
+            return
+        if number == HUNKS_PER_FILE:
+            yield _unnoticed(file, line, f"Only the first {HUNKS_PER_FILE} hunks of a file are undone.")
+            return
+        if not undoer.is_noticed(edits, file.path):
+            yield _unnoticed(file, line, "The tests pass with this edit undone.")
 
 
 class _Undoer:
@@ -125,26 +129,6 @@ def _same_values(file: FileChange) -> bool:
     return same_file and repr(parse_data(file.path, file.old)) == repr(parse_data(file.path, file.new))
 
 
-def _is_loaded(context: Context, file: FileChange) -> bool:
-    """Whether the run opened it, a package ships it, or the product's code names it."""
-    reach = judged_suite(context).run.opened.get(file.path)
-    if reach and reach.collectors != {file.path}:  # a file of doctests is opened to be collected
-        return True
-    head, (folder, name) = head_of(context), posixpath.split(file.path)
-    lineage = (folder.rsplit("/", depth)[0] for depth in range(folder.count("/") + 1))
-    if not _FOR_READERS.match(name) and any(f"{each}/__init__.py" in head.snapshot for each in lineage):
-        return True
-    words = {name} if _FOR_READERS.match(name) or not folder else {name, posixpath.basename(folder)}
-    product = [
-        path for path in head.snapshot.python_files if not is_test_path(path) and not _TOOLING.search(path)
-    ]
-    sources = (head.source(path) for word in words for path in head.mentioning(word, product))
-    texts = (node.value for source in sources if source for node in source.nodes(ast.Constant))
-    return any(
-        isinstance(t, str) and not re.search(r"\s|://", t) and words & set(t.split("/")) for t in texts
-    )
-
-
 def _unmeasured(file: FileChange) -> Finding:
     return Finding(
         code="unmeasured",
@@ -157,8 +141,7 @@ def _unmeasured(file: FileChange) -> Finding:
     )
 
 
-def _unnoticed(file: FileChange, line: int, is_read: bool, over_budget: bool) -> Finding:
-    why = "The tests pass with this edit undone." if is_read else "The tests pass with the file as it was."
+def _unnoticed(file: FileChange, line: int, why: str) -> Finding:
     return Finding(
         code="data-not-noticed",
         severity=Severity.OPEN,
@@ -166,5 +149,5 @@ def _unnoticed(file: FileChange, line: int, is_read: bool, over_budget: bool) ->
         line=line,
         message="no test notices this edit",
         hint="Add a test that fails without it.",
-        why=f"Only the first {HUNKS_PER_FILE} hunks of a file are undone." if over_budget else why,
+        why=why,
     )

@@ -7,11 +7,11 @@ from functools import partial
 from typing import Self
 
 from verifier.change.snapshot import Snapshot
-from verifier.evidence.execution import was_run
 from verifier.evidence.trials import Answer, Examiner, Trial
 from verifier.obligations.model import Demand, Executed, Noticed, Probe, Way
 from verifier.obligations.parts import Part, is_function
 from verifier.obligations.shapes import last_name
+from verifier.recording import was_run
 from verifier.suite.bench import Bench
 from verifier.suite.plan import Edit, Mark, Plan
 from verifier.suite.results import Run

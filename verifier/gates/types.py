@@ -5,7 +5,6 @@ import re
 
 from verifier.change.comparison import FileChange
 from verifier.context import Context
-from verifier.evidence.execution import lines_run
 from verifier.gates.analysers.certainty import is_broken_use
 from verifier.gates.analysers.judging import Wording, judge
 from verifier.gates.analysers.model import Diagnostic
@@ -14,6 +13,7 @@ from verifier.gates.analysers.reach import callers, typed_dependants
 from verifier.gates.analysers.running import changed_code, parsable
 from verifier.names.codebase import base_of, head_of
 from verifier.names.source import Source
+from verifier.recording import lines_run
 from verifier.report.model import Outcome, StageResult
 
 NAME = "types"

@@ -4,7 +4,6 @@ import ast
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from verifier.evidence.unreachable import needless_import, unreachable
 from verifier.obligations import annotations, bindings, definitions, exemptions
 from verifier.obligations.alterations import altered_statement
 from verifier.obligations.demands import Demands, in_order, of_effect
@@ -21,6 +20,7 @@ from verifier.obligations.removals import REPLACED, Removals, names_of, old_evid
 from verifier.obligations.shapes import Shapes
 from verifier.obligations.supplies import supplied
 from verifier.obligations.wording import needs_execution_only, only_logs
+from verifier.proofs.unreachable import needless_import, unreachable
 from verifier.report.model import Finding, Proof
 
 

@@ -1,7 +1,6 @@
 """`# verify-diff: exempt REASON` frees a statement from probes, if the base has it already."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -9,7 +8,6 @@ from verifier.obligations.model import Executed, Obligation
 from verifier.obligations.parts import Part, Version
 from verifier.report.model import Finding, Severity
 
-_MARK = b"verify-diff:"
 _EXEMPTION = re.compile(r"#\s*verify-diff:\s*exempt\b[\s:,-]*(\w.*)")
 
 
@@ -37,16 +35,6 @@ def used_exemption(statement: Part, reason: str) -> Finding:
         message=f"this statement is exempt from probes: {reason}",
         hint="Remove the comment once a test can notice the statement.",
     )
-
-
-def without_added_exemptions(old: bytes, new: bytes) -> bytes:
-    """`new` with an exemption only where `old` has the very same line."""
-    had, lines = Counter(map(bytes.strip, old.splitlines())), new.splitlines(keepends=True)
-    for index, line in enumerate(lines):
-        had[line.strip()] -= 1
-        if had[line.strip()] < 0:
-            lines[index] = line.replace(_MARK, b"")
-    return b"".join(lines)
 
 
 def added_exemptions(old: Version, new: Version) -> Iterator[Finding]:

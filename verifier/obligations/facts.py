@@ -4,7 +4,6 @@ import ast
 import re
 from functools import cached_property
 
-from verifier.alignment import aligned
 from verifier.context import Context
 from verifier.layout import is_test_path
 from verifier.names.codebase import Codebase, head_of
@@ -12,6 +11,7 @@ from verifier.names.source import Source
 from verifier.obligations.loggers import is_logger
 from verifier.obligations.parts import Part, Version
 from verifier.obligations.shapes import last_name
+from verifier.proofs.alignment import aligned
 
 _READS_ANNOTATIONS = re.compile(
     rb"get_type_hints|__annotations__|get_annotations|\.annotation\b|return_annotation|singledispatch"

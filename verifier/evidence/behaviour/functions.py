@@ -5,7 +5,6 @@ from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 
-from verifier.alignment import aligned
 from verifier.context import Context
 from verifier.names.codebase import Codebase, head_of
 from verifier.names.privacy import is_public
@@ -13,6 +12,7 @@ from verifier.names.scopes import parameters
 from verifier.names.source import Source
 from verifier.obligations.definitions import default_nodes
 from verifier.obligations.parts import Part, Version, is_function
+from verifier.proofs.alignment import aligned
 from verifier.suite.inside.replay.frames import Place
 
 

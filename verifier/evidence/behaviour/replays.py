@@ -5,7 +5,6 @@ from dataclasses import dataclass, field, replace
 from functools import cache, partial
 from typing import Any
 
-from verifier.alignment import aligned
 from verifier.context import Context
 from verifier.evidence.behaviour import hints
 from verifier.evidence.behaviour.changes import Changes
@@ -13,6 +12,7 @@ from verifier.evidence.behaviour.entries import Frame
 from verifier.evidence.behaviour.functions import Function, place_of
 from verifier.evidence.behaviour.selection import Seed, Sighting
 from verifier.gates.tests import judged_suite
+from verifier.proofs.alignment import aligned
 from verifier.roles import roles
 from verifier.suite.bench import Bench
 from verifier.suite.plan import Plan

@@ -5,13 +5,11 @@ import posixpath
 from collections.abc import Iterator
 from functools import cached_property
 
-from verifier.alignment import aligned
 from verifier.change.comparison import FileChange
 from verifier.evidence.edited_tests import doctests, syntax
 from verifier.evidence.edited_tests.forms import Forms, Likeness
 from verifier.evidence.edited_tests.ids import EXCUSED, by_function, file_of, function_of, having
 from verifier.evidence.edited_tests.scopes import Scope, Unit
-from verifier.evidence.execution import change_marks
 from verifier.gates.tests import judged_suite
 from verifier.layout import is_test_module, is_test_path
 from verifier.names.codebase import module_word
@@ -19,6 +17,8 @@ from verifier.names.graph import imports_of
 from verifier.obligations.collect import raised
 from verifier.obligations.parts import Part, is_function
 from verifier.obligations.shapes import last_name
+from verifier.proofs.alignment import aligned
+from verifier.recording import change_marks
 from verifier.roles import roles
 from verifier.suite.plan import Watch
 

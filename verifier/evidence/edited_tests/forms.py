@@ -4,7 +4,6 @@ import ast
 from collections.abc import Iterable
 from enum import Enum, auto
 
-from verifier.alignment import aligned
 from verifier.change.snapshot import Entry
 from verifier.context import Context
 from verifier.evidence.edited_tests import doctests, syntax
@@ -18,6 +17,7 @@ from verifier.names.codebase import Codebase, head_of
 from verifier.names.scopes import Function
 from verifier.obligations.collect import raised
 from verifier.obligations.shapes import Shapes
+from verifier.proofs.alignment import aligned
 from verifier.roles import roles
 
 

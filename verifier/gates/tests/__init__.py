@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from itertools import takewhile
 
 from verifier.context import Context
-from verifier.evidence.execution import first_plan, first_run
 from verifier.gates.tests import completeness, failures, startup
+from verifier.recording import first_plan, first_run
 from verifier.report.model import Finding, Severity, StageResult
 from verifier.suite.results import Run, Status
 from verifier.suite.runner import Suite

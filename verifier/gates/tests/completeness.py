@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Iterator
 
 from verifier.context import Context
-from verifier.evidence.proofs import align
 from verifier.gates.tests.startup import command_failed
 from verifier.obligations.collect import raised
+from verifier.proofs import align
 from verifier.report.model import Finding, Severity
 from verifier.roles import roles
 from verifier.suite.commands import Blame

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 from verifier.context import Context
-from verifier.evidence.execution import change_marks
 from verifier.names.graph import imported_files
 from verifier.obligations.collect import raised
+from verifier.recording import change_marks
 from verifier.report.model import Finding, Severity
 from verifier.suite.results import Failure, Result, Run, Status
 from verifier.suite.triage import Cause

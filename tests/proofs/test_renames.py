@@ -1,0 +1,250 @@
+import pytest
+
+from tests.proofs.harness import Case, assert_proven, assert_refused, everywhere
+
+F = "def _f(n):\n    return n + 1\n"
+RUN = "import m\nprint(m.run())\n"
+BOX = "class Box:\n    def _size(self):\n        return 3\n"
+
+
+def module(text, *words, **options):
+    return everywhere({"m.py": text, "main.py": RUN}, *words, **options)
+
+
+REFUSED = {
+    "public without the flag": everywhere({"m.py": "def f():\n    return 1\n"}, "f()", "g()"),
+    "a use is left": Case(
+        {"m.py": F + "def run():\n    return _f(1)\n", "main.py": RUN}, {"m.py": ("def _f", "def _g")}
+    ),
+    "captured by a local": module(F + "def run(_g=2):\n    return _f(_g)\n", "_f", "_g"),
+    "shadows a builtin": Case(
+        {"_m.py": "def size(x):\n    return 0\nn = len('ab')\n", "main.py": "import _m\nprint(_m.n)"},
+        {"_m.py": ("size", "len")},
+    ),
+    "string": module(F + "def run():\n    return globals()['_f'](1)\n", "_f(n", "_g(n"),
+    "computed": module(F + "def run(k='f'):\n    return globals()[f'_{k}'](1)\n", "_f(n", "_g(n"),
+    "its name is read": module(F + "def run():\n    return _f.__name__\n", "_f", "_g"),
+    "registered by name": module(
+        "T = {}\ndef add(g):\n    T[g.__name__] = g\n@add\n" + F + "def run():\n    return list(T)\n",
+        "_f",
+        "_g",
+    ),
+    "printed by an f-string": module(F + "def run():\n    return f'{_f(1)=}'\n", "_f", "_g"),
+    "in a configuration file": Case({"m.py": F, "jobs.ini": "call = m:_f"}, {"m.py": ("_f", "_g")}),
+    "no longer taken by a star": Case(
+        {"_m.py": "def f():\n    return 1\n", "main.py": "from _m import *\nprint(f())"},
+        {"_m.py": ("f()", "_g()"), "main.py": ("f()", "_g()")},
+    ),
+    "class name is read": module("class _A: ...\ndef run():\n    return type(_A()).__name__\n", "_A", "_B"),
+    "class is pickled": module(
+        "import pickle\nclass _A: ...\ndef run():\n    return pickle.dumps(_A())\n", "_A", "_B"
+    ),
+    "dataclass is printed": module(
+        "import dataclasses\n@dataclasses.dataclass\nclass _A: ...\ndef run():\n    return repr(_A())\n",
+        "_A",
+        "_B",
+    ),
+    "local captures a global": module("k = 1\ndef run():\n    a = 5\n    return a + k\n", "a ", "k "),
+    "locals": module("def run():\n    aa = 1\n    return locals()\n", "aa", "bb"),
+    "local in a labelled field": module("def run():\n    aa = [1]\n    return f'{aa = }'\n", "aa", "bb"),
+    "inner function is returned": module(
+        "def make():\n    def aa(): ...\n    return aa\ndef run():\n    return make().__name__\n", "aa", "bb"
+    ),
+    "override is left": Case(
+        {
+            "m.py": BOX + "    def size(self):\n        return self._size()\n",
+            "main.py": "import m\nclass B(m.Box):\n    def _size(self):\n        return 9\nprint(B().size())",
+        },
+        {"m.py": ("_size", "_count")},
+    ),
+    "becomes an override": module(
+        "class A:\n    def _n(self):\n        return 1\n    def n(self):\n        return self._n()\n"
+        + BOX.replace("Box", "Box(A)")
+        + "def run():\n    return Box().n()\n",
+        *("_size", "_n"),
+    ),
+    "hook of an outside base": module(
+        "import ast\nclass _V(ast.NodeVisitor):\n    def visit_Pass(self, n):\n        return 1\n"
+        "def run():\n    return _V().visit(ast.Pass())\n",
+        *("visit_Pass", "on_pass"),
+        refactor=True,
+    ),
+    "receiver may be foreign": module(
+        "class Bag:\n    def count(self, x):\n        return 0\ndef tally(o):\n    return o.count(1)\n"
+        "def run():\n    return tally([1])\n",
+        *("count", "many"),
+        refactor=True,
+    ),
+    "computed method": module(
+        BOX + "def run(k='size'):\n    return getattr(Box(), '_' + k)()\n", "_size", "_n"
+    ),
+    "attribute is listed": module(
+        "class A:\n    def __init__(self):\n        self._a = 1\ndef run():\n    return vars(A())\n",
+        "_a ",
+        "_b ",
+    ),
+    "keyword caller is left": Case(
+        {"m.py": F + "def run():\n    return _f(n=1)\n", "main.py": RUN, "u.py": "import m\nm._f(**{})"},
+        {"m.py": ("(n)", "(k)", "n + 1", "k + 1")},
+    ),
+    "parameter filled from a dict": module(
+        F + "def run():\n    return _f(**dict(n=1))\n", "(n)", "(k)", "n + 1", "k + 1"
+    ),
+    "public parameter": everywhere({"m.py": "def f(aa):\n    return aa\n"}, "aa", "bb"),
+    "fixture": everywhere({"test_m.py": "def test_it(aa):\n    assert aa\n"}, "aa", "bb"),
+    "keyword of a local class's method": module(
+        "def run():\n    class A:\n        def m(self, aa):\n            return aa\n    return A().m(aa=1)\n",
+        *(", aa", ", bb", "return aa", "return bb"),
+    ),
+    "keyword of an unusual special method": module(
+        "class A:\n    def __array__(self, aa=0):\n        return aa\n"
+        "def run():\n    return A().__array__(aa=1)\n",
+        *("aa=0", "bb=0", "return aa", "return bb"),
+    ),
+    "implements a protocol": module(
+        "import typing\nclass Sized(typing.Protocol):\n    def _size(self): ...\n"
+        + BOX
+        + "def use(s: Sized):\n    return s._size()\ndef run():\n    return use(Box())\n",
+        *("_size(self):\n", "_count(self):\n"),
+    ),
+    "receiver is set from outside": module(
+        BOX + "class Shelf:\n    box = None\n    def size(self):\n        return self.box._size()\n"
+        "def run():\n    s = Shelf()\n    s.box = Box()\n    return s.size()\n",
+        *("def _size", "def _count"),
+    ),
+    "receiver comes from a library": everywhere(
+        {"m.py": "from flask import g\n" + BOX + "def run():\n    return g.box._size()\n"},
+        *("def _size", "def _count"),
+    ),
+    "attributes are listed by a callback": module(
+        "import json\nclass A:\n    def __init__(self):\n        self._a = 1\n"
+        "def run():\n    return json.dumps(A(), default=vars)\n",
+        *("_a ", "_b "),
+    ),
+    "the standard library calls it": module(
+        "import logging\nclass _Quiet:\n    def filter(self, record):\n        return False\n"
+        "def run():\n    f = logging.Filterer()\n    f.addFilter(_Quiet())\n    return bool(f.filter(1))\n",
+        *("def filter", "def allow"),
+        refactor=True,
+    ),
+    "a framework reads the member": everywhere(
+        {"m.py": "import django\nclass Timing:\n    def process_view(self, request):\n        return 1\n"},
+        *("process_view", "on_view"),
+        refactor=True,
+    ),
+    "a framework reads the global": everywhere(
+        {"urls.py": "from django.urls import path\nurlpatterns = [path('', print)]\n"},
+        *("urlpatterns", "routes"),
+        refactor=True,
+    ),
+    "pytest's settings may collect it": everywhere(
+        {"test_m.py": "def check_sum():\n    assert 1 + 1\n"}, "check_sum", "sum_works"
+    ),
+    "hides a submodule": Case(
+        {
+            "p/__init__.py": F,
+            "p/_g.py": "n = 1\n",
+            "main.py": "from p import _g\nprint(_g.n)",
+        },
+        {"p/__init__.py": ("_f", "_g")},
+    ),
+    "dataclass is formatted": module(
+        "import dataclasses\n@dataclasses.dataclass\nclass _A: ...\ndef run():\n    return f'{_A()}'\n",
+        "_A",
+        "_B",
+    ),
+    "receiver is annotated with its builtin base": module(
+        BOX.replace("Box", "Box(dict)")
+        + "def use(d: dict):\n    return d._size()\ndef run():\n    return use(Box())\n",
+        *("def _size", "def _count"),
+    ),
+}
+
+PACKAGE = {
+    "p/__init__.py": "from .a import _f as step\n",
+    "p/a.py": "__all__ = ['run']\n" + F + "def run():\n    return list(map(_f, [1]))\n",
+    "p/b.py": "from p import a\ndef late():\n    from .a import _f\n    return _f(a._f(0))\n",
+    "tests/test_a.py": "from unittest import mock\nimport p.a\n"
+    "mock.patch('p.a._f')\nmock.patch.object(p.a, '_f')\n",
+    "main.py": "import p.b\nprint(p.step(1), p.a.run(), p.b.late())\n",
+}
+SHAPES = (
+    "class Shape:\n    def area(self):\n        return 0\n"
+    "    def twice(self):\n        return 2 * self.area()\n"
+    "class Square(Shape):\n    def area(self):\n        return super().area() + 4\n"
+    "def total(shapes):\n    return sum(s.area() for s in shapes)\n"
+    "def run():\n    return Square().twice(), total([Shape(), Square()])\n"
+)
+
+PROVEN = {
+    "function, wherever it is reached": everywhere(PACKAGE, "_f", "_next", refactor=True),
+    "public function and __all__": everywhere(PACKAGE, "run", "go", refactor=True),
+    "constant": module("_N = 3\ndef run():\n    return _N\n", "_N", "_LIMIT"),
+    "class and its quoted annotation": module(
+        "class _A:\n    n = 1\ndef run(a: '_A' = None):\n    return _A.n\n", "_A", "_Counter"
+    ),
+    "namesakes stay": Case(
+        {
+            "m.py": F + "def run():\n    return _f(1)\ndef other(_f):\n    return _f\n",
+            "u.py": F,
+            "main.py": RUN,
+        },
+        {"m.py": ("def _f", "def _g", "_f(1)", "_g(1)")},
+    ),
+    "locals of every kind": module(
+        "def run():\n    import os as aa\n    try:\n        1 / 0\n    except Exception as bb:\n"
+        "        cc = [dd for dd in bb.args]\n    return aa.sep, cc, sorted(cc, key=lambda ee: ee)\n",
+        *("aa", "system", "bb", "error", "cc", "texts", "dd", "text", "ee", "item"),
+    ),
+    "with a real edit beside it": module(
+        F + "def run():\n    aa = _f(1)\n    aa += 2\n    return aa * aa\n",
+        *("_f", "_g", "aa", "total", "+= 2", "+= 3"),
+        left=["m.py"],
+    ),
+    "parameter and its keywords": module(
+        F + "def run():\n    return _f(n=1), _f(2)\n", "(n", "(k", "n + 1", "k + 1"
+    ),
+    "constructor's parameter": module(
+        "class A:\n    def __init__(self, aa):\n        self.v = aa\n"
+        "class B(A):\n    def __init__(self):\n        super().__init__(aa=2)\n"
+        "def run():\n    return A(aa=1).v, B().v\n",
+        *("aa", "value"),
+        refactor=True,
+    ),
+    "method and its hierarchy": module(SHAPES, "area", "surface", refactor=True),
+    "attribute and its slot": module(
+        "class A:\n    __slots__ = ('_v',)\n    def __init__(self):\n        self._v = 1\n"
+        "def run():\n    a = A()\n    return a._v\n",
+        *("_v", "_value"),
+    ),
+    "other line ends and letters": module(
+        "\ufeff# é\r\ndef _f(n):\r\n    return n\r\ndef run():\r\n    return len('é'), _f(1)\r\n", "_f", "_g"
+    ),
+    "a later parameter that is called cls": module(
+        "def _f(n, cls=int):\n    return cls(n)\ndef run():\n    return _f(1, cls=str)\n", "cls", "kind"
+    ),
+    "private method of a dict": module(
+        BOX.replace("Box", "Box(dict)") + "def run():\n    return Box()._size()\n", "_size", "_count"
+    ),
+    "inner function that is returned": module(
+        "def make():\n    def aa():\n        return 1\n    return aa\ndef run():\n    return make()()\n",
+        "aa",
+        "one",
+    ),
+}
+
+
+@pytest.mark.parametrize("name", REFUSED)
+def test_refused(name, compare, tmp_path):
+    assert_refused(REFUSED[name], compare, tmp_path)
+
+
+@pytest.mark.parametrize("name", PROVEN)
+def test_proven(name, compare, tmp_path):
+    assert_proven(PROVEN[name], compare, tmp_path)
+
+
+def test_only_the_real_edit_is_left(compare, tmp_path):
+    case = PROVEN["with a real edit beside it"]
+    aligned = assert_proven(case, compare, tmp_path).base
+    assert aligned.text("m.py").replace("+= 2", "+= 3") == case.context(compare).comparison.head.text("m.py")

@@ -1,0 +1,181 @@
+"""Every call of a function, a method or a constructor, and which argument goes to which parameter."""
+
+import ast
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from verifier.layout import is_test_path
+from verifier.names.classes import Class, ancestry, class_of, decorator_names, members, receiver
+from verifier.names.codebase import Codebase
+from verifier.names.lookups import reaches_global
+from verifier.names.meanings import Symbol, definition, foreign_name, last_name, uses
+from verifier.names.mentions import is_in_annotation, other_files_with, strings_with
+from verifier.names.privacy import is_dunder, is_run_by_name
+from verifier.names.scopes import Function
+from verifier.names.source import Source
+from verifier.proofs.accesses import accesses, closed_family, require_no_hook
+from verifier.proofs.draft import Doubt, require, source_of
+from verifier.proofs.exposure import is_only_called, require_unpickled
+
+_KEEP_THE_SIGNATURE = {"staticmethod", "classmethod", "abc.abstractmethod", "contextlib.contextmanager"}
+_ONLY_LOOK_AT_A_CLASS = ("isinstance", "issubclass", "super", "pytest.raises")
+
+
+@dataclass(frozen=True)
+class Site:
+    path: str
+    call: ast.Call | None  # None where something such as `map` calls it, with positional arguments
+    implicit: int  # leading parameters that the call does not spell, such as `self`
+    sure: bool = True
+
+
+@dataclass(frozen=True)
+class Callee:
+    definitions: dict[Function, tuple[str, str]]  # it and its overrides, each with file and dotted name
+    sites: list[Site]
+
+
+def callee_of(codebase: Codebase, path: str, dotted: str) -> Callee:
+    """Raises Doubt if it may be called from anywhere else."""
+    source = source_of(codebase, path)
+    owner, _, name = dotted.rpartition(".")
+    node = source.functions[dotted]
+    require(name == "__init__" or not (is_run_by_name(path, name) or is_dunder(name)))
+    if not owner:
+        found = Callee({node: (path, dotted)}, list(_function_sites(codebase, Symbol(path, name), node)))
+    elif name == "__init__":
+        found = Callee(
+            {node: (path, dotted)}, list(_constructions(codebase, Class(path, source.classes[owner])))
+        )
+    else:
+        found = _method(codebase, Class(path, source.classes[owner]), name)
+    for each, (file, _) in found.definitions.items():
+        require(_KEEP_THE_SIGNATURE.issuperset(decorator_names(codebase, file, each)))
+    _require_no_string(codebase, owner.rpartition(".")[2] if name == "__init__" else name)
+    return found
+
+
+def bind(call: ast.Call, signature: ast.arguments, implicit: int = 0) -> dict[str, ast.expr]:
+    """The arguments that a call spells, by parameter and in the order of evaluation."""
+    positional = [each.arg for each in (*signature.posonlyargs, *signature.args)][implicit:]
+    require(len(call.args) <= len(positional) and not any(isinstance(a, ast.Starred) for a in call.args))
+    bound = dict(zip(positional, call.args, strict=False))
+    by_name = {each.arg for each in (*signature.args, *signature.kwonlyargs)}
+    for keyword in call.keywords:
+        if keyword.arg is None or keyword.arg not in by_name or keyword.arg in bound:
+            raise Doubt
+        bound[keyword.arg] = keyword.value
+    require({*positional, *(each.arg for each in signature.kwonlyargs)} <= {*bound, *defaults(signature)})
+    return bound
+
+
+def defaults(signature: ast.arguments) -> dict[str, ast.expr]:
+    positional = zip(
+        reversed([*signature.posonlyargs, *signature.args]), reversed(signature.defaults), strict=False
+    )
+    pairs = (*positional, *zip(signature.kwonlyargs, signature.kw_defaults, strict=True))
+    return {parameter.arg: default for parameter, default in pairs if default}
+
+
+def _site(codebase: Codebase, path: str, use: ast.expr, implicit: int, sure: bool = True) -> Site:
+    require(is_only_called(codebase, path, use))
+    call = source_of(codebase, path).parents[use]
+    return Site(path, call if isinstance(call, ast.Call) and call.func is use else None, implicit, sure)
+
+
+def _function_sites(codebase: Codebase, symbol: Symbol, node: Function) -> Iterator[Site]:
+    require(definition(codebase, symbol) is node and not reaches_global(codebase, symbol.path, symbol.name))
+    for path in codebase.importing([symbol.name]):
+        # Where a name has a second binding, such as a fallback, its calls cannot be told apart.
+        source = source_of(codebase, path)
+        bound = (each.bound for each in source.imports if each.member == symbol.name)
+        require(all(node in source.import_of for name in bound for node in source.global_bindings(name)))
+    return (_site(codebase, path, use, 0) for path, use in uses(codebase, symbol))
+
+
+def _method(codebase: Codebase, cls: Class, name: str) -> Callee:
+    classes = closed_family(codebase, cls, name)
+    definitions: dict[Function, tuple[str, str]] = {}
+    kinds: set[frozenset[str]] = set()
+    for each in classes:
+        scopes = source_of(codebase, each.path).scopes
+        for occurrence in scopes.variable(scopes.opened_by[each.node], name):
+            if not isinstance(node := occurrence.node, Function):
+                raise Doubt
+            definitions[node] = each.path, scopes.opened_by[node].qualified_name
+            kinds.add(frozenset(decorator_names(codebase, each.path, node)) & {"staticmethod", "classmethod"})
+    require(len(kinds) == 1)
+    kind = kinds.pop()
+    sites: list[Site] = []
+    found = list(accesses(codebase, classes, name))
+    require_no_hook(codebase, name, found)
+    for access in found:
+        is_unbound = not kind and class_of(codebase, access.path, access.node.value)
+        sites.append(
+            _site(codebase, access.path, access.node, not (is_unbound or "staticmethod" in kind), access.sure)
+        )
+    return Callee(definitions, sites)
+
+
+def _constructions(codebase: Codebase, cls: Class) -> Iterator[Site]:
+    classes = closed_family(codebase, cls)
+    require_unpickled(codebase)
+    require(not any(each.node.decorator_list or members(codebase, each, "__new__") for each in classes))
+    require(all(len(each.node.bases) <= 1 for each in classes))
+    heirs = [each for each in classes if _constructor_of(codebase, ancestry(codebase, each)) == cls]
+    for each in classes:
+        symbol = Symbol(each.path, each.node.name)
+        require(
+            definition(codebase, symbol) is each.node and not reaches_global(codebase, each.path, symbol.name)
+        )
+        for path, use in uses(codebase, symbol) if each in heirs else ():
+            if not _only_names_the_class(codebase, path, use):
+                yield _site(codebase, path, use, 1)
+    for path in sorted({each.path for each in classes}):
+        yield from _initialisations(codebase, path, cls)
+        for use in _computed_classes(source_of(codebase, path)):
+            kind = receiver(codebase, path, use)
+            if kind in (None, *classes) and not _only_names_the_class(codebase, path, use):
+                yield _site(codebase, path, use, 1, sure=bool(kind) and heirs == classes)
+
+
+def _initialisations(codebase: Codebase, path: str, cls: Class) -> Iterator[Site]:
+    """The calls that spell `__init__`, and may mean that of this class."""
+    for call in source_of(codebase, path).nodes(ast.Call):
+        if isinstance(call.func, ast.Attribute) and call.func.attr == "__init__":
+            owner = call.func.value
+            is_super, kind = ast.unparse(owner).startswith("super("), receiver(codebase, path, owner)
+            line = ancestry(codebase, kind)[is_super:] if isinstance(kind, Class) else []
+            if kind is None or _constructor_of(codebase, line) == cls:
+                yield Site(path, call, is_super, sure=is_super or bool(class_of(codebase, path, owner)))
+
+
+def _computed_classes(source: Source) -> Iterator[ast.expr]:
+    """Each `cls`, `thing.__class__` and `type(thing)`."""
+    yield from (n for n in source.nodes(ast.Name, ast.Attribute) if last_name(n) in ("cls", "__class__"))
+    yield from (call for call in source.nodes(ast.Call) if last_name(call.func) == "type")
+
+
+def _constructor_of(codebase: Codebase, line: list[Class]) -> Class | None:
+    return next((each for each in line if members(codebase, each, "__init__")), None)
+
+
+def _only_names_the_class(codebase: Codebase, path: str, use: ast.expr) -> bool:
+    source = source_of(codebase, path)
+    outer = source.parents[use]
+    if isinstance(outer, ast.Tuple):
+        outer = source.parents[outer]
+    if isinstance(outer, ast.Call):
+        return foreign_name(codebase, path, outer.func) in _ONLY_LOOK_AT_A_CLASS
+    looks = isinstance(outer, ast.Attribute | ast.ClassDef | ast.Compare | ast.ExceptHandler)
+    return looks or is_in_annotation(source, use)
+
+
+def _require_no_string(codebase: Codebase, name: str) -> None:
+    require(not other_files_with(codebase, name))
+    for path in codebase.mentioning(name):
+        source = source_of(codebase, path)
+        for string in strings_with(source, name):
+            is_a_patch = str(string.value).rpartition(".")[2] == name
+            harmless = string in source.listed or is_in_annotation(source, string)
+            require(harmless or (is_test_path(path) and not is_a_patch))

@@ -1,0 +1,150 @@
+"""The ways in which a program can see what its own parts are called, or swap one for another."""
+
+import ast
+import re
+from collections.abc import Collection, Iterable, Iterator
+from itertools import filterfalse
+
+from verifier.layout import is_test_path
+from verifier.names.classes import Class, family, is_plain, receiver
+from verifier.names.codebase import Codebase, remembered
+from verifier.names.effects import has_only_stdlib_bases, is_undisguised
+from verifier.names.meanings import Symbol, definition, foreign_name, is_stdlib, meaning
+from verifier.names.mentions import strings_with
+from verifier.names.scopes import Function
+from verifier.names.source import Source
+from verifier.proofs.draft import require, source_of
+
+Use = tuple[str, ast.expr]
+
+_PICKLERS = ("pickle", "shelve", "dill", "joblib", "cloudpickle", "jsonpickle")
+# They call what they are given with positional arguments, and keep nothing.
+_CALLERS = ("map", "filter", "sorted", "min", "max", "functools.reduce", "re.sub", "collections.defaultdict")
+_FRAME_READERS = ("locals", "eval", "exec", "_getframe", "currentframe", "f_locals", "stack", "breakpoint")
+_PRINTS = re.compile(rb"\b(?:repr|str|print|format)\(|![rs][}:]|%[rs]")
+
+
+def require_unpickled(codebase: Codebase) -> None:
+    """A pickle holds the paths of classes and the names of attributes, and may outlive the change."""
+    for path in codebase.importing(_PICKLERS):
+        require(
+            is_test_path(path) or not any(i.module in _PICKLERS for i in source_of(codebase, path).imports)
+        )
+
+
+def require_function_unseen(
+    codebase: Codebase, path: str, node: Function, uses: Iterable[Use], labels: Collection[str]
+) -> None:
+    """Nothing reads one of `labels`, such as `__name__`, from the function."""
+    require(is_undisguised(codebase, path, node))
+    handed_on = [use for use in uses if not is_only_called(codebase, *use)]
+    if handed_on:
+        require_unpickled(codebase)
+        require(not any(_goes_outside(codebase, *use) for use in handed_on))
+        require(not any(_label_readers(codebase, labels)))
+
+
+def require_class_unseen(codebase: Codebase, cls: Class, labels: Collection[str]) -> None:
+    """Nothing reads one of `labels` from the class, and no library derives anything from it."""
+    require_unpickled(codebase)
+    relatives = family(codebase, cls)
+    require(all(is_plain(codebase, each) or has_only_stdlib_bases(codebase, each) for each in relatives))
+    for path, subject in _label_readers(codebase, labels):
+        kind = receiver(codebase, path, subject)
+        require(kind is not None and kind not in relatives)
+    # A dataclass, an enum or a named tuple spells its class's name when it is printed.
+    if "__name__" in labels and (cls.node.decorator_list or not is_plain(codebase, cls)):
+        for path in filterfalse(is_test_path, codebase.mentioning(cls.node.name)):
+            fields = source_of(codebase, path).nodes(ast.FormattedValue)
+            require(not codebase.matches(path, _PRINTS))
+            require(not any(receiver(codebase, path, field.value) in relatives for field in fields))
+
+
+def is_only_called(codebase: Codebase, path: str, use: ast.expr) -> bool:
+    source = source_of(codebase, path)
+    outer = source.parents[use]
+    if isinstance(outer, ast.keyword):
+        call = source.parents[outer]
+        return outer.arg == "key" and isinstance(call, ast.Call) and _calls_plainly(codebase, path, call)
+    return isinstance(outer, ast.Call) and (outer.func is use or _calls_plainly(codebase, path, outer))
+
+
+def reads_its_frame(function: ast.AST) -> bool:
+    """Whether a function may see its variables by name, or its place on the stack."""
+    for node in ast.walk(function):
+        match node:
+            case ast.Call(func=ast.Name(id="vars" | "dir"), args=[]) | ast.Attribute(attr="f_locals"):
+                return True
+            case ast.Call(func=ast.Name(id=name) | ast.Attribute(attr=name)) if name in _FRAME_READERS:
+                return True
+            case ast.Call(func=ast.Attribute(attr="query"), args=[ast.Constant(value=str(text)), *_]) if (
+                "@" in text
+            ):
+                return True  # pandas reads its caller's variables
+            case _:
+                pass
+    return False
+
+
+@remembered
+def is_patched(codebase: Codebase, name: str) -> bool:
+    """Whether any file may assign to an attribute of this name, directly or through a string."""
+    # An attribute that is not merely called or read through, a string, or a keyword.
+    hint = re.compile(rb"""(?:[."']\s*%b\b(?![(.\[])|\.multiple\()""" % re.escape(name.encode()))
+    for path in filter(lambda path: codebase.matches(path, hint), codebase.mentioning(name)):
+        source = source_of(codebase, path)
+        if any(n.attr == name and not isinstance(n.ctx, ast.Load) for n in source.nodes(ast.Attribute)):
+            return True
+        if any(_is_a_target(source, string, name) for string in strings_with(source, name)):
+            return True
+        if b".multiple(" in source.content and any(each.arg == name for each in source.nodes(ast.keyword)):
+            return True
+    return False
+
+
+def is_fixed(codebase: Codebase, symbol: Symbol) -> bool:
+    """Whether a module-level name is bound once, as its module loads, and nothing replaces it."""
+    node, source = definition(codebase, symbol), source_of(codebase, symbol.path)
+    return bool(node and source.statement_of(node) in source.tree.body) and not is_patched(
+        codebase, symbol.name
+    )
+
+
+def _is_a_target(source: Source, string: ast.Constant, name: str) -> bool:
+    outer = source.parents[string]
+    is_second_argument = isinstance(outer, ast.Call) and string in outer.args[1:2]
+    return str(string.value).endswith(f".{name}") or (string.value == name and is_second_argument)
+
+
+def _calls_plainly(codebase: Codebase, path: str, call: ast.Call) -> bool:
+    name = foreign_name(codebase, path, call.func)
+    return (
+        name in _CALLERS or name.startswith("itertools.") or getattr(call.func, "attr", "") in ("sort", "sub")
+    )
+
+
+def _goes_outside(codebase: Codebase, path: str, use: ast.expr) -> bool:
+    """Whether a function is handed to something that is neither the project's nor known to be harmless."""
+    source = source_of(codebase, path)
+    outer = source.parents[use]
+    while isinstance(outer, ast.keyword | ast.List | ast.Tuple | ast.Dict):
+        outer = source.parents[outer]
+    if not isinstance(outer, ast.Call) or is_test_path(path):
+        return False
+    callee = meaning(codebase, path, outer.func)
+    harmless = is_stdlib(codebase, callee) and foreign_name(codebase, path, outer.func) not in ("repr", "str")
+    return not (
+        harmless or isinstance(callee, Symbol) or getattr(outer.func, "attr", "") in ("append", "get")
+    )
+
+
+def _label_readers(codebase: Codebase, labels: Collection[str]) -> Iterator[Use]:
+    """The expressions from which a label is read, other than to word an error."""
+    for path in sorted({path for label in labels for path in codebase.mentioning(label)}):
+        source = source_of(codebase, path)
+        for node in source.nodes(ast.Attribute):
+            if node.attr in labels and not isinstance(source.statement_of(node), ast.Raise):
+                yield path, node.value
+        for call in source.nodes(ast.Call):
+            if any(isinstance(each, ast.Constant) and each.value in labels for each in call.args):
+                yield path, call.args[0]

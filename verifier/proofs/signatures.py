@@ -1,0 +1,181 @@
+"""Parameters are renamed, reordered, dropped or added, and every call passes what it passed before."""
+
+import ast
+from collections.abc import Iterator
+
+from verifier.layout import is_test_path
+from verifier.names.privacy import is_dunder, is_public
+from verifier.names.scopes import Function, parameters, scopes_of
+from verifier.names.source import Source
+from verifier.names.stdlib import common_attributes
+from verifier.proofs.calls import Callee, Site, bind, callee_of, defaults
+from verifier.proofs.draft import Doubt, Draft, FunctionPair, require, source_of
+from verifier.proofs.editor import Editor
+from verifier.proofs.exposure import reads_its_frame
+from verifier.proofs.local_names import guess_renames, rename_local
+from verifier.report.model import Proof
+
+_ALIKE = 0.3
+_TAKE_KEYWORDS = ("__init__", "__new__", "__call__", "__init_subclass__")
+
+
+def prove(draft: Draft) -> None:
+    for pair in draft.functions():
+        before, after = _names(pair.old), _names(pair.new)
+        if renames := guess_renames(pair, {*before} - {*after}, {*after} - {*before}, _ALIKE):
+            with draft.attempt():
+                _rename(draft, pair, {old: new for old, new, _ in renames})
+    for pair in draft.functions():
+        if _layout(pair.old.args) != _layout(pair.new.args):
+            with draft.attempt():
+                _reshape(draft, pair)
+
+
+def _names(function: Function) -> list[str]:
+    return [each.arg for each in parameters(function.args)]
+
+
+def _layout(signature: ast.arguments) -> list[list[str]]:
+    return [
+        [each.arg for each in kind] for kind in (signature.posonlyargs, signature.args, signature.kwonlyargs)
+    ]
+
+
+def _keywords(function: Function) -> set[str]:
+    """The parameters that a call may name. Python passes those of its operators by position."""
+    _, by_either, by_name = _layout(function.args)
+    is_operator = is_dunder(function.name) and function.name in common_attributes()
+    return {*by_name, *(() if is_operator and function.name not in _TAKE_KEYWORDS else by_either)}
+
+
+def _is_public(draft: Draft, callee: Callee) -> bool:
+    return draft.allow(any(is_public(draft.base, *place) for place in callee.definitions.values()))
+
+
+def _rename(draft: Draft, pair: FunctionPair, renames: dict[str, str]) -> None:
+    implicit = {"self", "cls"}.intersection(_names(pair.old)[:1] if "." in pair.name else ())
+    spelled = (_keywords(pair.old) - implicit) & renames.keys()
+    callee, public = Callee({pair.old: (pair.path, pair.name)}, []), False
+    if spelled:
+        draft.allow(is_public(draft.base, pair.path, pair.name))
+        callee = callee_of(draft.base, pair.path, pair.name)
+        public = _is_public(draft, callee)
+    else:
+        require(not pair.old.decorator_list or set(renames) <= implicit)
+    editor = Editor(draft.base)
+    for function, (path, _) in callee.definitions.items():
+        for old, new in renames.items():
+            require(old in _names(function))
+            occurrences = rename_local(editor, path, function, old, new)
+            require(sum(isinstance(each.node, ast.arg) for each in occurrences) == 1)
+    for site in callee.sites:
+        for keyword in site.call.keywords if site.call else ():
+            require(keyword.arg and keyword.arg not in renames.values())
+            if keyword.arg and keyword.arg in spelled:
+                require(site.sure)
+                editor.rename(site.path, keyword, keyword.arg, renames[keyword.arg])
+    listing = ", ".join(f"`{old}` to `{new}`" for old, new in renames.items())
+    message = f"parameters of `{pair.name}` are renamed, and every call follows: {listing}"
+    draft.accept(editor.done(), Proof("rename", pair.path, pair.new.lineno, message, public))
+
+
+def _reshape(draft: Draft, pair: FunctionPair) -> None:
+    old, new = pair.old.args, pair.new.args
+    require(not (old.vararg or old.kwarg or new.vararg or new.kwarg))
+    # One that the new body reads is new behaviour, whose default and arguments need evidence.
+    added = {*_names(pair.new)} - {*_names(pair.old)}
+    require(not any(len(scopes_of(pair.new).named[name]) > 1 for name in added))
+    draft.allow(is_public(draft.base, pair.path, pair.name))
+    callee = callee_of(draft.base, pair.path, pair.name)
+    public = _is_public(draft, callee)
+    editor = Editor(draft.base)
+    for function, (path, dotted) in callee.definitions.items():
+        target = source_of(draft.head, path).functions.get(dotted)
+        require(
+            target and _outline(target.args) == _outline(new) and _outline(function.args) == _outline(old)
+        )
+        _rewrite_header(editor, path, function, new)
+    for site in callee.sites:
+        require(_names(pair.old)[: site.implicit] == _names(pair.new)[: site.implicit])
+        _rewrite_call(draft, editor, site, old, new)
+    message = f"the signature of `{pair.name}` changes, and every call passes what it passed before"
+    draft.accept(editor.done(), Proof("signature", pair.path, pair.new.lineno, message, public))
+
+
+def _outline(signature: ast.arguments) -> object:
+    return _layout(signature), {name: ast.dump(value) for name, value in defaults(signature).items()}
+
+
+def _rewrite_header(editor: Editor, path: str, function: Function, new: ast.arguments) -> None:
+    source, named = source_of(editor.codebase, path), scopes_of(function).named
+    kept = {each.arg: each for each in parameters(function.args)}
+    wanted = {each.arg for each in parameters(new)}
+    require(kept and not reads_its_frame(function))
+    require(
+        all(len(named[name]) == 1 for name in kept.keys() - wanted)
+        and not (wanted - kept.keys()) & named.keys()
+    )
+    before, after = defaults(function.args), defaults(new)
+    require(all(ast.dump(before[name]) == ast.dump(after[name]) for name in before.keys() & after.keys()))
+    require(all(isinstance((before | after)[name], ast.Constant) for name in before.keys() ^ after.keys()))
+    require(sum(isinstance(value, ast.Call) for value in before.values()) <= 1)
+    only, either, by_name = ([kept.get(name) or ast.arg(name) for name in kind] for kind in _layout(new))
+    signature = ast.arguments(only, either, None, by_name, new.kw_defaults, None, new.defaults)
+    start = source.content.index(b"(", source.span(function)[0]) + 1
+    last = max(source.span(node)[1] for node in (*kept.values(), *before.values()))
+    editor.splice(path, (start, source.content.index(b")", last)), ast.unparse(signature).encode())
+
+
+def _rewrite_call(draft: Draft, editor: Editor, site: Site, old: ast.arguments, new: ast.arguments) -> None:
+    if site.call is None or not site.sure:
+        raise Doubt
+    passed = bind(site.call, old, site.implicit)
+    source = source_of(draft.base, site.path)
+    shared = {each.arg for each in parameters(old)} & {each.arg for each in parameters(new)}
+    wanted = _effect(passed, old, shared)
+    for call in _rewordings(site, site.call, old, draft.head.source(site.path)):
+        with draft.attempt():
+            require(_effect(bind(call, new, site.implicit), new, shared) == wanted)
+            require(_keeps_order(source, passed, bind(call, new, site.implicit), shared))
+            if call is not site.call:
+                editor.replace(site.path, site.call, ast.unparse(call))
+            return
+    raise Doubt
+
+
+def _rewordings(site: Site, call: ast.Call, old: ast.arguments, head: Source | None) -> Iterator[ast.Call]:
+    """Ways to write a call for the new signature: as the head does, or as it stands."""
+    callee = ast.dump(call.func)
+    theirs = [each for each in (head.nodes(ast.Call) if head else ()) if ast.dump(each.func) == callee]
+    yield from sorted(theirs, key=lambda each: abs(each.lineno - call.lineno))
+    yield call
+    if is_test_path(site.path):  # one that the change rewrites or removes has no counterpart
+        passed = bind(call, old, site.implicit)
+        yield ast.Call(call.func, [], [ast.keyword(name, value) for name, value in passed.items()])
+
+
+def _effect(passed: dict[str, ast.expr], signature: ast.arguments, shared: set[str]) -> dict[str, str]:
+    """What each parameter receives. Only a constant default is the same as a copy of its text."""
+    constants = {
+        name: value for name, value in defaults(signature).items() if isinstance(value, ast.Constant)
+    }
+    return {name: ast.dump(value) for name, value in (constants | passed).items() if name in shared}
+
+
+def _keeps_order(
+    source: Source, old: dict[str, ast.expr], new: dict[str, ast.expr], shared: set[str]
+) -> bool:
+    """Whether the arguments that take any work are all still there, and evaluated in the same order."""
+    walrus = any(isinstance(node, ast.NamedExpr) for value in old.values() for node in ast.walk(value))
+    rebound = {name for node in source.nodes(ast.Global, ast.Nonlocal) for name in node.names}
+
+    def worked(arguments: dict[str, ast.expr]) -> list[str]:
+        return [
+            name
+            for name, value in arguments.items()
+            if not isinstance(value, ast.Constant)
+            and not (isinstance(value, ast.Name) and not walrus and value.id not in rebound)
+        ]
+
+    added = (value for name, value in new.items() if name not in shared)
+    return worked(old) == worked(new) and all(isinstance(value, ast.Constant) for value in added)
