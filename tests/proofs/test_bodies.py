@@ -32,6 +32,7 @@ def in_class(old, new):
 
 
 EXEMPT = "  # verify-diff: exempt only a cache"
+MORTAL = "class M:\n    n = 1\n    def __del__(self):\n        say('gone')\ndef make():\n    return M()\n"
 STEPPER = (
     "    def step(self):\n        self.n += 1\n        return 2\n"
     "    @property\n    def scale(self):\n        return self.n.__mul__\n    def run(self):\n"
@@ -116,6 +117,25 @@ REFUSED = {
         "n = tempfile.NamedTemporaryFile().name\nreturn os.path.exists(n), len(n)",
         had="import os, tempfile\n",
     ),
+    "helper lets go of a file": body(
+        "x = tempfile.NamedTemporaryFile()\nn = x.name\nreturn os.path.exists(n), len(n)",
+        "n = _h()\nreturn os.path.exists(n), len(n)",
+        "def _h():\n    x = tempfile.NamedTemporaryFile()\n    return x.name\n",
+        had="import os, tempfile\n",
+    ),
+    "helper lets go of its argument": body(
+        "x = make()\nsay(x.n)\nsay(x.n)\nsay(a)",
+        "_h(make())\nsay(a)",
+        "def _h(x):\n    say(x.n)\n    say(x.n)\n",
+        had=MORTAL,
+    ),
+    "helper lets go of a container": body(
+        "x = []\nx.append(make())\nsay(len(x))\nsay(a)",
+        "_h()\nsay(a)",
+        "def _h():\n    x = []\n    x.append(make())\n    say(len(x))\n",
+        had=MORTAL,
+    ),
+    "inlined variable lets go": body("x = make()\nid(x)\nsay(a)", "id(make())\nsay(a)", had=MORTAL),
     "inlined code reads a stale copy": Case(
         {
             "s.py": "n = 0\ndef bump():\n    global n\n    n += 1\ndef now():\n    return n\n",
@@ -183,6 +203,11 @@ PROVEN = {
         "if a is None:\n raise KeyError\nreturn a",
         "_check(a)\nreturn a",
         "def _check(v):\n    if v is None:\n        raise KeyError\n",
+    ),
+    "extracted with a file that it closes": body(
+        "with open('m.py') as file:\n say(file.read(1))\nreturn a",
+        "_h()\nreturn a",
+        "def _h():\n    with open('m.py') as file:\n        say(file.read(1))\n",
     ),
     "extracted pair": body(
         "x = say(a)\ny = say(b)\nreturn y, x, x",

@@ -11,6 +11,18 @@ def module(text, *words, **options):
     return everywhere({"m.py": text, "main.py": RUN}, *words, **options)
 
 
+def overridden(alias, base):
+    heir = f"{alias}\nclass B({base}):\n    def _size(self):\n        return 9\nprint(B().size())"
+    box = BOX + "    def size(self):\n        return self._size()\n"
+    return Case({"m.py": box, "main.py": f"import m\n{heir}"}, {"m.py": ("_size", "_count")})
+
+
+def starring(importer):
+    files = {"_m.py": "def aa():\n    return 1\n", "_u.py": importer}
+    witness = "import _u\nprint(_u.run())"
+    return Case({**files, "main.py": witness}, {"_m.py": ("aa", "bb")})
+
+
 REFUSED = {
     "public without the flag": everywhere({"m.py": "def f():\n    return 1\n"}, "f()", "g()"),
     "a use is left": Case(
@@ -158,6 +170,19 @@ REFUSED = {
         + "def use(d: dict):\n    return d._size()\ndef run():\n    return use(Box())\n",
         *("def _size", "def _count"),
     ),
+    "override through an alias": overridden("Alias = m.Box", "Alias"),
+    "override through a choice": overridden("Alias = m.Box if m else object", "Alias"),
+    "override through a call": overridden("def same(c):\n    return c", "same(m.Box)"),
+    "a star overrides the new name": starring("def bb():\n    return 2\nfrom _m import *\nrun = bb\n"),
+    "a star overrode the old name": starring("def aa():\n    return 2\nfrom _m import *\nrun = aa\n"),
+    "a star overrides an outside star": Case(
+        {
+            "_m.py": "def aa(n):\n    return 1\n",
+            "main.py": "from math import *\nfrom _m import *\nprint(exp(1))",
+        },
+        {"_m.py": ("aa", "exp")},
+        refactor=True,
+    ),
 }
 
 PACKAGE = {
@@ -179,6 +204,15 @@ SHAPES = (
 PROVEN = {
     "function, wherever it is reached": everywhere(PACKAGE, "_f", "_next", refactor=True),
     "public function and __all__": everywhere(PACKAGE, "run", "go", refactor=True),
+    "taken by a star": everywhere(
+        {"_m.py": "def aa():\n    return 1\n", "main.py": "from _m import *\nprint(aa())"},
+        "aa",
+        "bb",
+        refactor=True,
+    ),
+    "method of a class that is handed on": module(
+        BOX + "KINDS = [Box]\ndef run():\n    return Box()._size()\n", "_size", "_count"
+    ),
     "constant": module("_N = 3\ndef run():\n    return _N\n", "_N", "_LIMIT"),
     "class and its quoted annotation": module(
         "class _A:\n    n = 1\ndef run(a: '_A' = None):\n    return _A.n\n", "_A", "_Counter"

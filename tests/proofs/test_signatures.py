@@ -15,6 +15,15 @@ def constructor(rest, value):
     return Case({"main.py": text}, {"main.py": ("a, b", "b, a", "1, 2", "2, 1")}, refactor=True)
 
 
+def error(header, call, new_header, new_call):
+    text = f"class _Base(KeyError): ...\nclass _E(_Base):\n    def __init__(self, {header}): ...\n"
+    return Case(
+        {"main.py": f"{text}print(_E({call}).args)\n"},
+        {"main.py": (header, new_header, call, new_call)},
+        refactor=True,
+    )
+
+
 REFUSED = {
     "a call does not follow": change("a, b", "_f(1, 2)", "b, a", "_f(1, 2)"),
     "arguments with effects swap": change("a, b", "_f(next(it), next(it))", "b, a", "_f(next(it), next(it))"),
@@ -36,6 +45,8 @@ REFUSED = {
         },
         {"_m.py": (", size", "")},
     ),
+    "an exception keeps its arguments in order": error("a, b", "1, 2", "b, a", "2, 1"),
+    "an exception keeps no keywords": error("a, b", "1, 2", "a, *, b", "1, b=2"),
 }
 
 PROVEN = {

@@ -1,7 +1,6 @@
-"""The project's classes: who inherits from whom, and of which class an expression is."""
+"""The project's classes: what each inherits from, and of which class an expression is."""
 
 import ast
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -16,13 +15,12 @@ from verifier.names.meanings import (
     global_meaning,
     is_stdlib,
     meaning,
-    spellings,
 )
 from verifier.names.scopes import Function, parameters
 from verifier.names.source import Source
 
 # They call no method by a name that a subclass chose.
-_PLAIN_BASES = ("object", "abc.ABC", "typing.Generic", "typing.Protocol", "Exception", "BaseException")
+_PLAIN_BASES = ("object", "abc.ABC", "typing.Generic", "typing.Protocol")
 _BUILTIN_TYPES = ("str", "bytes", "int", "float", "list", "dict", "set", "tuple")
 _PLAIN_DECORATORS = ("dataclasses.dataclass", "functools.total_ordering", "typing.final")
 _LITERALS = (
@@ -69,29 +67,27 @@ def ancestry(codebase: Codebase, start: Class) -> list[Class]:
     return found
 
 
-@remembered
-def family(codebase: Codebase, start: Class) -> list[Class]:
-    """Every class of the project that inheritance links to this one, in either direction."""
-    found = [start]
-    for each in found:
-        found += [
-            c for c in dict.fromkeys((*ancestry(codebase, each), *_heirs(codebase, each))) if c not in found
-        ]
-    return found
-
-
 def is_plain(codebase: Codebase, cls: Class, *names: str) -> bool:
     """Whether no outside base, metaclass or decorator could give its members, or these, a meaning by name."""
     are_private = bool(names) and all(name.startswith("_") and not name.endswith("_") for name in names)
     harmless = (*_PLAIN_BASES, *(_BUILTIN_TYPES if are_private else ()))
     for base in cls.node.bases:
         name = foreign_name(codebase, cls.path, base.value if isinstance(base, ast.Subscript) else base)
-        is_builtin_error = "." not in name and name.endswith("Error")
-        if not (name in harmless or is_builtin_error or class_of(codebase, cls.path, base)):
+        if not (name in harmless or _is_builtin_error(name) or class_of(codebase, cls.path, base)):
             return False
     return all(
         foreign_name(codebase, cls.path, keyword.value) == "abc.ABCMeta" for keyword in cls.node.keywords
     ) and all(name in _PLAIN_DECORATORS for name in decorator_names(codebase, cls.path, cls.node))
+
+
+def is_exception(codebase: Codebase, cls: Class) -> bool:
+    """For a plain class, whose outside bases are all known."""
+    bases = ((each.path, base) for each in ancestry(codebase, cls) for base in each.node.bases)
+    return any(_is_builtin_error(foreign_name(codebase, *base)) for base in bases)
+
+
+def _is_builtin_error(name: str) -> bool:
+    return "." not in name and name.endswith(("Error", "Exception"))
 
 
 def decorator_names(codebase: Codebase, path: str, node: Function | ast.ClassDef) -> list[str]:
@@ -212,13 +208,3 @@ def _stores(codebase: Codebase, cls: Class, name: str) -> Iterator[tuple[str, as
         yield from ((each.path, node) for node in members(codebase, each, name))
         attributes = (n for n in ast.walk(each.node) if isinstance(n, ast.Attribute) and n.attr == name)
         yield from ((each.path, node) for node in attributes if isinstance(node.ctx, ast.Store))
-
-
-def _heirs(codebase: Codebase, cls: Class) -> Iterator[Class]:
-    for word in spellings(codebase, Symbol(cls.path, cls.node.name)):
-        header = re.compile(rb"class\s+[^(\n]+\((?:#.*\n|[^:#])*?\b%b\b" % re.escape(word.encode()))
-        for path in codebase.mentioning(word):
-            source = codebase.source(path) if codebase.matches(path, header) else None
-            for node in source.nodes(ast.ClassDef) if source else ():
-                if any(word in ast.unparse(b) and class_of(codebase, path, b) == cls for b in node.bases):
-                    yield Class(path, node)

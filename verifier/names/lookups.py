@@ -7,9 +7,10 @@ from dataclasses import dataclass
 from itertools import filterfalse
 
 from verifier.layout import is_test_path
-from verifier.names.classes import Class, family, receiver
+from verifier.names.classes import Class, receiver
 from verifier.names.codebase import Codebase, has_word, module_word, remembered
 from verifier.names.exports import starred
+from verifier.names.families import family
 from verifier.names.locations import Module
 from verifier.names.meanings import foreign_name, last_name, meaning
 from verifier.names.source import Source

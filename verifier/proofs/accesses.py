@@ -5,8 +5,9 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
 from verifier.layout import is_test_path
-from verifier.names.classes import Class, family, is_plain, members, receiver
+from verifier.names.classes import Class, is_plain, members, receiver
 from verifier.names.codebase import Codebase
+from verifier.names.families import family
 from verifier.names.hooks import PROTOCOLS, may_be_member_hook, may_be_outside_attribute
 from verifier.names.lookups import reaches_member
 from verifier.names.meanings import Foreign, meaning

@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from verifier.layout import is_test_path
 from verifier.names.classes import Class, ancestry, class_of, decorator_names, members, receiver
 from verifier.names.codebase import Codebase
+from verifier.names.families import only_names_the_class
 from verifier.names.lookups import reaches_global
-from verifier.names.meanings import Symbol, definition, foreign_name, last_name, uses
+from verifier.names.meanings import Symbol, definition, last_name, uses
 from verifier.names.mentions import is_in_annotation, other_files_with, strings_with
 from verifier.names.privacy import is_dunder, is_run_by_name
 from verifier.names.scopes import Function
@@ -18,7 +19,6 @@ from verifier.proofs.draft import Doubt, require, source_of
 from verifier.proofs.exposure import is_only_called, require_unpickled
 
 _KEEP_THE_SIGNATURE = {"staticmethod", "classmethod", "abc.abstractmethod", "contextlib.contextmanager"}
-_ONLY_LOOK_AT_A_CLASS = ("isinstance", "issubclass", "super", "pytest.raises")
 
 
 @dataclass(frozen=True)
@@ -129,13 +129,13 @@ def _constructions(codebase: Codebase, cls: Class) -> Iterator[Site]:
             definition(codebase, symbol) is each.node and not reaches_global(codebase, each.path, symbol.name)
         )
         for path, use in uses(codebase, symbol) if each in heirs else ():
-            if not _only_names_the_class(codebase, path, use):
+            if not only_names_the_class(codebase, path, use):
                 yield _site(codebase, path, use, 1)
     for path in sorted({each.path for each in classes}):
         yield from _initialisations(codebase, path, cls)
         for use in _computed_classes(source_of(codebase, path)):
             kind = receiver(codebase, path, use)
-            if kind in (None, *classes) and not _only_names_the_class(codebase, path, use):
+            if kind in (None, *classes) and not only_names_the_class(codebase, path, use):
                 yield _site(codebase, path, use, 1, sure=bool(kind) and heirs == classes)
 
 
@@ -158,17 +158,6 @@ def _computed_classes(source: Source) -> Iterator[ast.expr]:
 
 def _constructor_of(codebase: Codebase, line: list[Class]) -> Class | None:
     return next((each for each in line if members(codebase, each, "__init__")), None)
-
-
-def _only_names_the_class(codebase: Codebase, path: str, use: ast.expr) -> bool:
-    source = source_of(codebase, path)
-    outer = source.parents[use]
-    if isinstance(outer, ast.Tuple):
-        outer = source.parents[outer]
-    if isinstance(outer, ast.Call):
-        return foreign_name(codebase, path, outer.func) in _ONLY_LOOK_AT_A_CLASS
-    looks = isinstance(outer, ast.Attribute | ast.ClassDef | ast.Compare | ast.ExceptHandler)
-    return looks or is_in_annotation(source, use)
 
 
 def _require_no_string(codebase: Codebase, name: str) -> None:

@@ -11,6 +11,7 @@ from verifier.context import Context
 from verifier.names.codebase import Codebase, base_of, head_of
 from verifier.names.scopes import Function
 from verifier.names.source import Source
+from verifier.names.stars import contested
 from verifier.report.model import Proof
 
 
@@ -33,6 +34,11 @@ def source_of(codebase: Codebase, path: str) -> Source:
 def differing(before: Codebase, after: Codebase) -> list[str]:
     paths = {*before.snapshot.python_files, *after.snapshot.python_files}
     return sorted(path for path in paths if before.snapshot.get(path) != after.snapshot.get(path))
+
+
+def _globals(codebase: Codebase, path: str) -> set[str]:
+    source = codebase.source(path)
+    return set(source.scopes.module.bound) if source else set()
 
 
 @dataclass(frozen=True)
@@ -84,9 +90,11 @@ class Draft:
         return public
 
     def accept(self, base: Codebase, proof: Proof) -> None:
-        """Takes the step, unless it had to edit a file that the change forgot."""
+        """Takes the step, unless it had to edit a file that the change forgot, or upsets a star import."""
         edited = set(differing(self.base, base))
         require(not any(path in self.head.snapshot for path in edited.difference(self._paths)))
+        names = {name for path in edited for name in _globals(self.base, path) ^ _globals(base, path)}
+        require(contested(self.base, names) == contested(base, names))
         self._paths = sorted(edited.union(self._paths))
         self.base = base
         self.proofs.append(proof)

@@ -6,9 +6,10 @@ from collections.abc import Collection, Iterable, Iterator
 from itertools import filterfalse
 
 from verifier.layout import is_test_path
-from verifier.names.classes import Class, family, is_plain, receiver
+from verifier.names.classes import Class, is_plain, receiver
 from verifier.names.codebase import Codebase, remembered
 from verifier.names.effects import has_only_stdlib_bases, is_undisguised
+from verifier.names.families import family
 from verifier.names.meanings import Symbol, definition, foreign_name, is_stdlib, meaning
 from verifier.names.mentions import strings_with
 from verifier.names.scopes import Function

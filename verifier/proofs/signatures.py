@@ -4,6 +4,7 @@ import ast
 from collections.abc import Iterator
 
 from verifier.layout import is_test_path
+from verifier.names.classes import Class, is_exception
 from verifier.names.privacy import is_dunder, is_public
 from verifier.names.scopes import Function, parameters, scopes_of
 from verifier.names.source import Source
@@ -82,6 +83,7 @@ def _rename(draft: Draft, pair: FunctionPair, renames: dict[str, str]) -> None:
 def _reshape(draft: Draft, pair: FunctionPair) -> None:
     old, new = pair.old.args, pair.new.args
     require(not (old.vararg or old.kwarg or new.vararg or new.kwarg))
+    require(not _builds_an_exception(draft, pair))
     # One that the new body reads is new behaviour, whose default and arguments need evidence.
     added = {*_names(pair.new)} - {*_names(pair.old)}
     require(not any(len(scopes_of(pair.new).named[name]) > 1 for name in added))
@@ -100,6 +102,13 @@ def _reshape(draft: Draft, pair: FunctionPair) -> None:
         _rewrite_call(draft, editor, site, old, new)
     message = f"the signature of `{pair.name}` changes, and every call passes what it passed before"
     draft.accept(editor.done(), Proof("signature", pair.path, pair.new.lineno, message, public))
+
+
+def _builds_an_exception(draft: Draft, pair: FunctionPair) -> bool:
+    """An exception keeps its positional arguments in `args`, and is copied by passing them again."""
+    owner, _, name = pair.name.rpartition(".")
+    node = source_of(draft.base, pair.path).classes.get(owner)
+    return name == "__init__" and node is not None and is_exception(draft.base, Class(pair.path, node))
 
 
 def _outline(signature: ast.arguments) -> object:

@@ -4,10 +4,11 @@ import ast
 
 from verifier.context import Context
 from verifier.layout import is_test_module
-from verifier.names.classes import Class, decorator_names, family, is_plain, members
+from verifier.names.classes import Class, decorator_names, is_plain, members
 from verifier.names.codebase import Codebase, base_of, has_word, head_of, module_word
 from verifier.names.effects import effects_of_import, effects_of_imports, is_inert
 from verifier.names.exports import provides
+from verifier.names.families import family
 from verifier.names.hooks import may_be_global_hook, may_be_member_hook
 from verifier.names.imports import Circumstances, Import, imports_in
 from verifier.names.loading import Loader

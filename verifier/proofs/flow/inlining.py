@@ -84,6 +84,8 @@ class Inliner:
         variables, scopes = Variables(function), scopes_of(function)
         handlers = {node.name for node in ast.walk(function) if isinstance(node, ast.ExceptHandler)}
         require(variables.pinned <= handlers)
+        # Its variables let go as it returns, while the caller's would hold on.
+        require(not any(map(self._surroundings.may_open, (function, *arguments.values()))))
         stays = {
             name: value
             for name, value in arguments.items()

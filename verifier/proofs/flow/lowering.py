@@ -17,10 +17,17 @@ _NONE = ast.Constant(None)
 
 def normal_form(function: Function, surroundings: Surroundings) -> Step:
     variables = Variables(function)
-    pinned = set(map(variables.token, variables.pinned))
+    pinned = set(map(variables.token, variables.pinned | _holders(function, surroundings)))
     unsure = _Lowering(surroundings, variables, set(pinned), idle=True).whole().live
     unbound = unsure - set(map(variables.token, variables.parameters))
     return _Lowering(surroundings, variables, pinned | unbound, idle=False).whole()
+
+
+def _holders(function: Function, surroundings: Surroundings) -> set[str]:
+    """The variables that may be all that keeps something open."""
+    assignments = (node for node in ast.walk(function) if isinstance(node, ast.Assign | ast.AnnAssign))
+    parts = (part for node in assignments if surroundings.may_open(node) for part in ast.walk(node))
+    return {part.id for part in parts if isinstance(part, ast.Name) and isinstance(part.ctx, ast.Store)}
 
 
 class _Lowering:

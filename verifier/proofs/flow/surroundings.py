@@ -10,6 +10,7 @@ from verifier.names.classes import Class, decorator_names, is_property, members
 from verifier.names.codebase import Codebase
 from verifier.names.effects import is_undisguised
 from verifier.names.meanings import Symbol, definition, global_meaning
+from verifier.names.resources import may_open
 from verifier.names.scopes import Function
 from verifier.proofs.accesses import closed_family
 from verifier.proofs.draft import Doubt, Draft, require, source_of
@@ -57,6 +58,10 @@ class Surroundings:
         ):
             return False
         return not reads_its_frame(function) and not function.args.vararg and not function.args.kwarg
+
+    def may_open(self, code: ast.AST) -> bool:
+        """Whether it may make an object for which it matters how long a variable holds it."""
+        return may_open(self._codebase, self._path, code)
 
     def is_steady(self, node: ast.expr, is_callee: bool) -> bool:
         """Whether fetching this gives the same thing before and after any other code runs."""

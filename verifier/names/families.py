@@ -1,0 +1,94 @@
+"""Which of the project's classes inherit from a class, or may."""
+
+import ast
+import re
+from collections.abc import Iterator
+
+from verifier.names.classes import Class, ancestry, class_of, receiver
+from verifier.names.codebase import Codebase, remembered
+from verifier.names.meanings import Symbol, foreign_name, last_name, spellings
+from verifier.names.mentions import is_in_annotation
+
+_HAS_BASES = re.compile(rb"class\s+[^(\n]+\(")
+_ONLY_LOOK_AT_A_CLASS = ("isinstance", "issubclass", "super", "pytest.raises")
+
+
+@remembered
+def family(codebase: Codebase, start: Class) -> list[Class]:
+    """Every class of the project that inheritance may link to this one, in either direction."""
+    found = [start]
+    for each in found:
+        linked = (*ancestry(codebase, each), *_heirs(codebase, each), *_possible_heirs(codebase, each))
+        found += [cls for cls in dict.fromkeys(linked) if cls not in found]
+    return found
+
+
+def _heirs(codebase: Codebase, cls: Class) -> Iterator[Class]:
+    for word in spellings(codebase, Symbol(cls.path, cls.node.name)):
+        header = re.compile(rb"class\s+[^(\n]+\((?:#.*\n|[^:#])*?\b%b\b" % re.escape(word.encode()))
+        for path in codebase.mentioning(word):
+            source = codebase.source(path) if codebase.matches(path, header) else None
+            for node in source.nodes(ast.ClassDef) if source else ():
+                if any(word in ast.unparse(b) and class_of(codebase, path, b) == cls for b in node.bases):
+                    yield Class(path, node)
+
+
+def _possible_heirs(codebase: Codebase, cls: Class) -> Iterator[Class]:
+    """Those with a base that only running would tell, such as an alias, where this class may get there."""
+    is_loose = _is_handed_on(codebase, cls)
+    for path in codebase.snapshot.python_files if is_loose else [cls.path]:
+        for heir, base in _computed_bases(codebase, path):
+            if is_loose or receiver(codebase, path, base) == cls:
+                yield heir
+
+
+@remembered
+def _computed_bases(codebase: Codebase, path: str) -> list[tuple[Class, ast.expr]]:
+    source = codebase.source(path) if codebase.matches(path, _HAS_BASES) else None
+    classes = source.nodes(ast.ClassDef) if source else ()
+    return [
+        (Class(path, c), base) for c in classes for base in c.bases if not _is_known(codebase, path, base)
+    ]
+
+
+def _is_known(codebase: Codebase, path: str, base: ast.expr) -> bool:
+    if isinstance(base, ast.Call):
+        return foreign_name(codebase, path, base.func) == "collections.namedtuple"
+    named = base.value if isinstance(base, ast.Subscript) else base
+    return bool(class_of(codebase, path, base) or foreign_name(codebase, path, named))
+
+
+def _is_handed_on(codebase: Codebase, cls: Class) -> bool:
+    for word in spellings(codebase, Symbol(cls.path, cls.node.name)):
+        for path in codebase.mentioning(word):
+            source = codebase.source(path)
+            for node in source.nodes(ast.Name, ast.Attribute) if source else ():
+                if last_name(node) == word and not _stays_put(codebase, path, node):
+                    return True
+    return False
+
+
+def _stays_put(codebase: Codebase, path: str, use: ast.expr) -> bool:
+    source = codebase.source(path)
+    match source and source.parents[use]:
+        case ast.Subscript(value=value) as generic if value is use:
+            return _stays_put(codebase, path, generic)
+        case ast.ClassDef():
+            return _is_known(codebase, path, use)
+        case ast.Call(func=callee) if callee is use:
+            return True
+        case _:
+            return only_names_the_class(codebase, path, use)
+
+
+def only_names_the_class(codebase: Codebase, path: str, use: ast.expr) -> bool:
+    """Whether this mention of a class neither calls it nor hands it on."""
+    if (source := codebase.source(path)) is None:
+        return False
+    outer = source.parents[use]
+    if isinstance(outer, ast.Tuple):
+        outer = source.parents[outer]
+    if isinstance(outer, ast.Call):
+        return foreign_name(codebase, path, outer.func) in _ONLY_LOOK_AT_A_CLASS
+    looks = isinstance(outer, ast.Attribute | ast.ClassDef | ast.Compare | ast.ExceptHandler)
+    return looks or is_in_annotation(source, use)
