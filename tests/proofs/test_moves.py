@@ -27,6 +27,11 @@ def restyled(old, new, witness=RUN, **options):
     return Case({**base, "one.py": "print(1)", "two.py": "print(2)"}, {"p/a.py": new}, **options)
 
 
+def packaged(text, old="p/a.py", new="p/a/__init__.py", others=None):
+    base = {"p/__init__.py": "", "p/b.py": "n = 1\n", old: text, "main.py": RUN, **(others or {})}
+    return Case(base, {old: None, new: text})
+
+
 VALUE = "def f():\n    return 7\n"
 CALL = "def run():\n    return "
 
@@ -105,9 +110,26 @@ REFUSED = {
         {"m.py": f"import stripe\n{CALL}stripe.api_key\n"},
         {"m.py": f"from stripe import api_key\n{CALL}api_key\n"},
     ),
+    "as a package, a relative import shifts": packaged(f"from . import b\n{CALL}b.n\n"),
+    "as a package, its file differs": packaged(f"import os\n{CALL}os.path.basename(__file__)\n"),
+    "as a package, its importer can tell": packaged(
+        VALUE, others={"main.py": "from p import a\nprint(hasattr(a, '__path__'))"}
+    ),
+    "as a package, its file is not found": packaged(
+        VALUE, others={"main.py": "import os\nprint(os.path.exists('p/a.py'))"}
+    ),
+    "as a module, it loses a submodule": packaged(
+        VALUE, "p/a/__init__.py", "p/a.py", {"p/a/c.py": "", "main.py": "import p.a.c\nprint(1)"}
+    ),
+    "as a package, it is not shipped": Case(
+        {"m.py": VALUE, "pyproject.toml": "[tool.setuptools]\npy-modules = ['m']\n"},
+        {"m.py": None, "m/__init__.py": VALUE},
+    ),
 }
 
 PROVEN = {
+    "module becomes a package": packaged(f"from p import b\n{CALL}b.n\n"),
+    "package becomes a module": packaged(f"{CALL}1\n", "p/a/__init__.py", "p/a.py"),
     "to a new module": move(ROOT, needs="import math\n"),
     "to one that exists": move(ROOT, needs="import math\n", there="import math\nK = 1\n"),
     "public, and every importer follows": Case(

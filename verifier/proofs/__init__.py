@@ -18,6 +18,7 @@ from verifier.proofs import (
     module_names,
     moves,
     order,
+    packaging,
     signatures,
     top_level_names,
 )
@@ -26,6 +27,7 @@ from verifier.report.model import Proof
 
 # From the outside in, because each kind pairs up things by the names that those before it have settled.
 KINDS: tuple[Callable[[Draft], None], ...] = (
+    packaging.prove,
     module_names.prove,
     top_level_names.prove,
     moves.prove,
