@@ -9,7 +9,7 @@ from verifier.gates.tests import judged_suite
 from verifier.layout import is_test_path
 from verifier.names.codebase import Codebase, head_of
 
-_TOOLING = re.compile(r"(^|/)(setup|noxfile|tasks|conf)\.py$|^(docs?|scripts|tools|ci)/")
+_TOOLING = re.compile(r"(^|/)(setup|noxfile|tasks|conf)\.py$|^(docs?|scripts|misc|tools|ci)/")
 _FOR_READERS = re.compile(r"readme|change|history|licen[cs]e|copying|notice|authors|.*\.pyi$", re.IGNORECASE)
 
 
