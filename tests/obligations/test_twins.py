@@ -233,7 +233,8 @@ WELL_TESTED = {
     ),
     "equality_and_a_hash": added(
         "class P:\n    def __init__(self, x):\n        self.x = x\n    def __eq__(self, other):\n"
-        "        if not isinstance(other, P):\n            return NotImplemented\n        return self.x == other.x\n"
+        "        if not isinstance(other, P):\n            return NotImplemented\n"
+        "        return self.x == other.x\n"
         "    def __hash__(self):\n        return hash(self.x)\n",
         "assert P(1) == P(1) != P(2) != 2 and P(1).x == 1",
         "assert P(1) == P(1) != P(2) != 2 and P(1).x == 1 and len({P(1), P(1)}) == 1",
@@ -421,7 +422,8 @@ METADATA = {
         "assert C().kind() is int",
     ),
     "a_field_made_a_class_variable": edit(
-        "from dataclasses import dataclass\nfrom typing import ClassVar\n@dataclass\nclass C:\n    x: int = 0\n",
+        "from dataclasses import dataclass\nfrom typing import ClassVar\n@dataclass\nclass C:\n"
+        "    x: int = 0\n",
         "x: int",
         "x: ClassVar[int]",
         "C()",
