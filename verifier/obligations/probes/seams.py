@@ -21,8 +21,8 @@ def _arms(choice: Part) -> tuple[ast.expr, ast.expr] | None:
     match choice.node:
         case ast.IfExp(body=taken, orelse=otherwise):
             return taken, otherwise
-        case ast.If(body=[ast.Return(value=ast.expr() as taken)], orelse=orelse):
-            otherwise = _returned([*orelse, *_after(choice)], choice.node.test.left)
+        case ast.If(ast.Compare(left=subject), [ast.Return(value=ast.expr() as taken)], orelse):
+            otherwise = _returned([*orelse, *_after(choice)], subject)
             return otherwise and (taken, otherwise)
         case ast.If(body=[ast.Assign(targets=[target], value=taken)], orelse=[] | [ast.If()]):
             return taken, target
