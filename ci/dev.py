@@ -1,10 +1,11 @@
 """Every task of this repository, from nothing but Python 3.11+ and git. Each first sets up `.venv`.
 
-setup        only that
-demo         judge the three patches in examples/
-test [ARGS]  run the tests; ARGS go to pytest
-lint         ruff, pyright, import-linter, and actionlint if it is on PATH
-docs         regenerate docs/findings.md and docs/report.svg
+setup             only that
+demo              judge the three patches in examples/
+test [ARGS]       run the tests; ARGS go to pytest
+lint              ruff, pyright, import-linter, and actionlint if it is on PATH
+docs              regenerate docs/findings.md and docs/report.svg
+benchmark [ARGS]  measure the gate on real projects; --help lists ARGS
 """
 
 import os
@@ -53,6 +54,7 @@ def tasks(arguments: list[str]) -> dict[str, list[list[str]]]:
             *([["actionlint"]] if shutil.which("actionlint") else []),
         ],
         "docs": [["python", "-m", "ci.findings_page"], ["python", "-m", "ci.picture"]],
+        "benchmark": [["python", "-m", "ci.benchmark", *arguments]],
     }
 
 
@@ -60,7 +62,7 @@ def main(name: str = "", *arguments: str) -> int:
     if sys.version_info < (3, 11):  # noqa: UP036
         sys.exit(f"verify-diff needs Python 3.11 or later, and this is {sys.version.split()[0]}.")
     commands = tasks(list(arguments)).get(name)
-    if commands is None or (arguments and name != "test"):
+    if commands is None or (arguments and name not in ("test", "benchmark")):
         sys.exit(f"Usage: python3 ci/dev.py TASK\n\n{__doc__}")
     set_up()
     failed = [command for command in commands if not run(*command)]
