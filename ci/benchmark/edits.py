@@ -42,9 +42,13 @@ class Drawer:
             for splice in rewrites.harmless(module, node)
         ]
         self._random(functions).shuffle(sites)
-        clean = filter(self._is_clean, dict(sites).values())
-        while len(batch := list(itertools.islice(clean, functions))) == functions:
-            yield self._edit(batch)
+        batch: dict[ast.AST, Splice] = {}
+        for scope, splice in sites:
+            if scope not in batch and self._is_clean(splice):
+                batch[scope] = splice
+            if len(batch) == functions:
+                yield self._edit(list(batch.values()))
+                batch = {}
 
     def documentation(self) -> Edit:
         path = min(self._project.git("ls-files", "README*").splitlines())
@@ -67,25 +71,16 @@ class Drawer:
         surroundings = rewrites.Surroundings(self._modules, self._random("surroundings"))
         for module in self._modules:
             for node, scope in module.nodes_run():
-                is_test = getattr(scope, "name", "").lower().startswith("test")
                 for splice in rewrites.breaking(module, node, scope, surroundings):
-                    if not is_test_path(module.path) or splice.kind == "docstring":
-                        yield splice
-                    elif not is_test and not getattr(node, "name", "").lower().startswith("test"):
-                        yield splice._replace(kind="test helper")
-        for path in self._project.git("ls-files", "-z").split("\0"):
-            is_near_code = is_test_path(path) or path.startswith(f"{self._project.recipe.package}/")
-            if is_near_code and not path.endswith((".py", ".pyi")):
+                    yield splice._replace(kind="test helper") if is_test_path(module.path) else splice
+        for path in self._project.files():
+            if not path.endswith((".py", ".pyi")):
                 for word in itertools.islice(re.finditer(rb"\w+", self._read(path)), 5):
                     yield Splice("data file", path, *word.span(), "changed")
 
     @cached_property
     def _modules(self) -> list[Module]:
-        return [
-            Module(path, self._read(path), lines)
-            for path, lines in sorted(self._project.lines_run().items())
-            if is_test_path(path) or path.startswith(f"{self._project.recipe.package}/")
-        ]
+        return [Module(path, self._read(path), lines) for path, lines in self._project.lines_run().items()]
 
     def _random(self, purpose: object) -> random.Random:
         return random.Random(f"{self._project.name} {self._seed} {purpose}")

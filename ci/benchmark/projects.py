@@ -14,6 +14,8 @@ from pathlib import Path
 from subprocess import DEVNULL, PIPE, Popen, TimeoutExpired
 from typing import Any
 
+from verifier.layout import is_test_path
+
 GATE = Path(sys.executable).with_name("verify-diff")
 KILLED = -signal.SIGKILL
 PYTEST = "pytest==8.4.1"
@@ -36,12 +38,19 @@ testpaths = tests
 filterwarnings = error
 addopts = --deselect tests/test_utils.py::test_echo_via_pager
 """
+# With the doctests, as its tox.ini runs it.
+_BOLTONS = """\
+[pytest]
+testpaths = boltons tests
+addopts = --doctest-modules
+doctest_optionflags = ALLOW_UNICODE ELLIPSIS IGNORE_EXCEPTION_DETAIL NORMALIZE_WHITESPACE
+"""
 QUICK = {
     "click": Recipe("8.2.1", "src/click", files={"pytest.ini": _CLICK}),
     "marshmallow": Recipe("4.0.0", "src/marshmallow", ("simplejson", "tzdata")),
     "sqlparse": Recipe("0.5.3", "sqlparse"),
     "jinja2": Recipe("3.1.6", "src/jinja2", ("trio",)),
-    "boltons": Recipe("25.0.0", "boltons"),
+    "boltons": Recipe("25.0.0", "boltons", files={"pytest.ini": _BOLTONS}),
 }
 SLOW = {
     "more-itertools": Recipe("10.7.0", "more_itertools"),
@@ -124,10 +133,15 @@ class Project:
     def index(self) -> Outcome:
         return run(GATE, "index", "--python", self.python, cwd=self.tree)
 
+    def files(self) -> list[str]:
+        """Of the package and the tests."""
+        paths = self.git("ls-files", "-z").split("\0")
+        return [path for path in paths if is_test_path(path) or path.startswith(f"{self.recipe.package}/")]
+
     def lines_run(self) -> dict[str, set[int]]:
-        """By the suite on the base, in the package and in the tests."""
+        """By the suite on the base."""
         files = json.loads(self.coverage.read_text())["files"]
-        return {path: set(file["executed_lines"]) for path, file in files.items()}
+        return {path: set(files[path]["executed_lines"]) for path in self.files() if path in files}
 
     def restore(self) -> None:
         self.git("reset", "-q", "--hard")

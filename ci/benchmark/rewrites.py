@@ -31,12 +31,14 @@ class Module:
         self._starts = [0, 0, *itertools.accumulate(map(len, content.splitlines(keepends=True)))]
 
     def nodes_run(self, parent: Any = None, scope: Any = None) -> Iterator[tuple[Any, Any]]:
-        """The nodes of statements that the suite ran, each with the function or class around it."""
+        """The nodes of statements that the suite ran, each with the function or class around it. No tests."""
         for name, value in ast.iter_fields(parent or self.tree):
             for node in value if isinstance(value, list) else [value]:
                 if not isinstance(node, ast.AST) or name in ("annotation", "returns"):
                     continue
                 if isinstance(node, ast.stmt) and (node.lineno not in self._run or _is_text(node)):
+                    continue
+                if isinstance(node, FUNCTIONS) and node.name.startswith("test"):
                     continue
                 yield node, scope
                 if not isinstance(node, ast.JoinedStr):  # before 3.12 its parts have no true positions
@@ -83,6 +85,8 @@ def harmless(module: Module, node: Any) -> Iterator[Splice]:
             text = ast.unparse(ast.Compare(right, [_MIRRORED[type(op)]()], [left]))
         case ast.Compare(left, [ast.Eq()], [right]):
             text = f"(not {ast.unparse(ast.Compare(left, [ast.NotEq()], [right]))})"
+        case ast.Call(ast.Name("isinstance"), [value, ast.Name() | ast.Attribute() as kind]):
+            text = f"isinstance({module.text(value)}, ({module.text(kind)},))"
         case ast.List([], ast.Load()):
             text = "list()"
         case ast.Dict([]):
