@@ -1,13 +1,15 @@
 """Reads a run's events while it goes on, into a `Run`."""
 
 import marshal
+import sys
 import time
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from verifier.shadow.processes import Finished
-from verifier.suite.inside.journal import LENGTH_BYTES
+from verifier.suite.inside.census.words import EVERY_TEST, TEST
+from verifier.suite.inside.journal import LENGTH_BYTES, REPEATING
 from verifier.suite.plan import Mark
 from verifier.suite.results import Failure, Reach, Result, Run, Sighting, Status, Trace
 
@@ -54,6 +56,18 @@ class Events:
     def _take(self, kind: str, process: int, context: str, details: tuple[Any, ...]) -> None:
         run = self.run
         match kind:
+            case "repeated":
+                run.census.was_repeated, run.census.served = True, details[0]
+            case _ if context == REPEATING:
+                self.last_heard = time.monotonic()
+            case "needs":
+                for owner in details[0] or [self._owner_of_child(process, context)]:
+                    run.census.needs.setdefault(owner, set()).update(map(sys.intern, details[1]))
+            case "altered":
+                run.census.altered.setdefault(details[0], set()).update(details[1])
+                run.census.altered_by.setdefault(details[0], details[2])
+            case "whole":
+                run.whole |= dict.fromkeys(details[0])
             case "hit":
                 reach = run.reach.setdefault(self._marks[details[0]], Reach())
                 self._credit(reach, context)
@@ -112,6 +126,12 @@ class Events:
         owner = int(context.partition(".")[0] or process)
         is_current = self.under_way.get(owner, ("",))[0] == self._contexts.get(context, _OUTSIDE)[1]
         return process != owner and (context in self._have_shared or not is_current)
+
+    def _owner_of_child(self, process: int, context: str) -> str:
+        kind, name = self._contexts.get(context, _OUTSIDE)
+        return (
+            TEST + name if kind == "test" and not self._serves_later_tests(process, context) else EVERY_TEST
+        )
 
     def _record(self, name: str, result: Result) -> None:
         """Where a test runs twice, a failure stands."""

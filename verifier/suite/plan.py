@@ -58,6 +58,11 @@ class Plan:
     first_failure: bool = False  # run `only` in its order, and stop at a failure
     carry_on: bool = True  # pytest exits 0 despite failed tests, which are in the results
     standing: bool = False  # as the project's settings define the suite, whatever the caller passed
+    census: Collection[str] | None = None  # record what tests need, and count the uses of these needs
+    tolerated: Collection[str] | None = None  # stop at the first failure of any other test
+    backwards: bool = False
+    shard: tuple[int, int] | None = None  # which, counted from 1, of how many
+    jobs: int | None = None  # xdist's workers, where the project has it; None for its own setting
     usual_seconds: Mapping[str, float] = field(
         default_factory=dict[str, float]
     )  # by test; tightens its limit

@@ -1,5 +1,6 @@
 """What one run of the tests came to."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Any, Self, TypeVar
@@ -8,6 +9,7 @@ from verifier.shadow.processes import Finished
 from verifier.suite.plan import Mark
 
 Key = TypeVar("Key")
+Root = tuple[str, str]  # a file or a shared fixture, and a name in it; the first is empty for the process
 
 _NOTHING_RAN = Finished(0, b"", b"")
 
@@ -70,6 +72,33 @@ class Trace:
 
 
 @dataclass
+class Census:
+    """In the words of `inside.census.words`."""
+
+    needs: dict[str, set[str]] = field(default_factory=dict[str, set[str]])  # by owner
+    # Shared state that changed, with the project's classes that are part of it.
+    altered: dict[Root, set[str]] = field(default_factory=dict[Root, set[str]])
+    altered_by: dict[Root, list[str]] = field(default_factory=dict[Root, list[str]])  # one of these tests
+    was_repeated: bool = False
+    served: str | None = None  # an owner that did without the changed code, or failed, when it ran again
+
+    def add(self, other: Self) -> None:
+        for owner, needs in other.needs.items():
+            self.needs.setdefault(owner, set()).update(needs)
+        for root, classes in other.altered.items():
+            self.altered.setdefault(root, set()).update(classes)
+        self.altered_by |= other.altered_by
+
+
+@dataclass(frozen=True)
+class Selection:
+    """Why only a part of the suite ran here."""
+
+    reason: str
+    ruled_out: Mapping[str, Result]  # as they went when they last ran
+
+
+@dataclass
 class Run:
     started: bool = False  # a pytest took part
     sessions: int = 0  # how many finished collecting, xdist's workers included
@@ -84,6 +113,9 @@ class Run:
     elsewhere: set[str] = field(default_factory=set[str])  # project files loaded from outside the shadow
     isolated: set[str] = field(default_factory=set[str])  # children that ignore the environment
     replayed: list[tuple[str, str, Any]] = field(default_factory=list[Any])  # test, kind, content
+    census: Census = field(default_factory=Census)
+    whole: dict[str, None] = field(default_factory=dict[str, None])  # in a shard, the tests of all shards
+    selection: Selection | None = None  # `collected` and `results` then include what it ruled out
     finished: Finished = _NOTHING_RAN
 
     @property
@@ -112,6 +144,7 @@ class Run:
         _merge(self.reach, rest.reach)
         _merge(self.opened, rest.opened)
         _merge(self.asked, rest.asked)
+        self.census.add(rest.census)
         return replace(
             self,
             collected=self.collected | rest.collected,

@@ -3,8 +3,10 @@
 import itertools
 import marshal
 import os
-from collections.abc import Iterator
+import tempfile
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +19,7 @@ from verifier.suite import inside
 from verifier.suite.events import Events
 from verifier.suite.inside import journal, trees
 from verifier.suite.launchers import launchers
+from verifier.suite.packages import installed_packages
 from verifier.suite.plan import Plan
 
 _PROCESSOR_SLACK = 2  # seconds on top of ten times a test's usual duration
@@ -34,11 +37,21 @@ class Stage:
     def __init__(self, context: Context) -> None:
         self._context = context
         self._numbers = itertools.count()
-        self._recorder = context.workspace.checkout("recorder", _recorder_files())
-        self._launchers = [launchers(context, self._recorder)] if _has_commands(context) else []
-        self._extras = {**dict(self._built_files()), **private_git_files(context.workspace)}
-        self._extras |= self._tool_links()
         self.tree = Path()
+
+    # On demand, since with an index many verifications run no test.
+    @cached_property
+    def _recorder(self) -> Path:
+        return self._context.workspace.checkout("recorder", _recorder_files())
+
+    @cached_property
+    def _launchers(self) -> list[Path]:
+        return [launchers(self._context, self._recorder)] if _has_commands(self._context) else []
+
+    @cached_property
+    def _extras(self) -> dict[str, Entry]:
+        history = private_git_files(self._context.workspace)
+        return {**dict(self._built_files()), **history, **self._tool_links()}
 
     def set(self, snapshot: Snapshot) -> Path:
         """Checks the snapshot out, clearing what earlier tests left, and returns the project's folder."""
@@ -79,6 +92,11 @@ class Stage:
                 name: _PROCESSOR_SLACK + 10 * usual for name, usual in plan.usual_seconds.items()
             },
             "carry_on": plan.carry_on,
+            "census": None if plan.census is None else self._census(plan.census),
+            "tolerated": None if plan.tolerated is None else set(plan.tolerated),
+            "backwards": plan.backwards,
+            "shard": plan.shard,
+            "jobs": plan.jobs,
             "serve": serve,
         }
         # Made anew, so that a link planted by sandboxed code cannot aim these at the user's files.
@@ -86,6 +104,17 @@ class Stage:
             marshal.dump(request, file, trees.MARSHAL_VERSION)
         (folder / "events").touch(exist_ok=False)
         return Request(folder, Events(folder / "events", marks))
+
+    def _census(self, tallied: Collection[str]) -> dict[str, Any]:
+        saved = self._context.workspace.bytecode / "census"
+        saved.mkdir(parents=True, exist_ok=True)
+        return {
+            "tallied": set(tallied),
+            "saved": str(saved),
+            # Saved code holds our reports and pytest's assertions.
+            "version": (_recorder_files().digest, installed_packages(self._context)),
+            "temporary": os.path.realpath(tempfile.gettempdir()) + "/pytest-",
+        }
 
     def environment(self, request: Request) -> dict[str, str]:
         inherited = self._context.processes.environment
@@ -179,6 +208,7 @@ def _has_commands(context: Context) -> bool:
     return bool(context.options.test_cmd or context.settings.test_cmd or context.settings.checks)
 
 
+@cache
 def _recorder_files() -> Snapshot:
     top = Path(inside.__file__).parent
     sources = {file.relative_to(top).as_posix(): Entry.of(file.read_bytes()) for file in top.rglob("*.py")}

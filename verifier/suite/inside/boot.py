@@ -25,6 +25,11 @@ def start() -> None:
         return  # a process that outlived its run
     journal.context = os.environ.get(journal.CONTEXT_VARIABLE, "")
     builtins.__dict__.update(FAULTS, __vd_hit__=journal.hits, __vd_once__=journal.first_hits)
+    if journal.request["census"]:
+        from .census import compiling, ledger, surroundings  # noqa: F401 (the loader cannot load it itself)
+
+        ledger.install()
+        surroundings.install()
     redirect.install()
     loading.install()
     watch.install()

@@ -6,6 +6,7 @@ import contextlib
 import functools
 import os
 import re
+import sys
 
 from . import journal
 
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
 
 _PYTHON = re.compile(r"\b(python[\d.]*|pypy[\d.]*|pytest)\b")
 _ISOLATING_FLAG = re.compile(r"-[bBdOPqsuv]*[IES]")
+_OWN_NAMES = ("python", "python3")  # its environment comes first on PATH
 _RECORDER_FOLDER = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
 
 
@@ -25,14 +27,26 @@ def _words(command: Any) -> list[str]:
 def _starts_python(words: list[str]) -> bool:
     if any(_PYTHON.search(os.path.basename(word) if os.path.isabs(word) else word) for word in words):
         return True
+    return bool(words) and _is_python_script(words[0])
+
+
+def _is_python_script(name: str) -> bool:
     import shutil
 
     try:
-        with open(shutil.which(words[0]) or words[0], "rb") as program:
+        with open(shutil.which(name) or name, "rb") as program:
             first_line = program.readline(200)
-    except (OSError, IndexError):
+    except OSError:
         return False
     return first_line.startswith(b"#!") and b"python" in first_line
+
+
+def is_recorded(program: Any, command: Any) -> bool:
+    """Whether it is sure to be a Python that starts the recorder."""
+    name = os.fsdecode(program)
+    if os.path.realpath(name) == os.path.realpath(sys.executable) or os.path.basename(name) in _OWN_NAMES:
+        return not any(map(_ISOLATING_FLAG.match, _words(command)[1:]))
+    return _is_python_script(name)
 
 
 def _recorded(command: Any, given: Any) -> Any:

@@ -9,10 +9,10 @@ from typing import Any
 from .trees import Address, decode
 
 
-def parse(source: bytes) -> ast.Module:
+def parse(source: bytes, file: str = "<unknown>") -> ast.Module:
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # bytecode would have spared the project these
-        return ast.parse(source)
+        return ast.parse(source, file)
 
 
 def apply(plan: dict[str, Any], source: bytes) -> ast.Module:
@@ -49,13 +49,13 @@ def _place(node: Any, anchor: Any) -> None:
     node.col_offset = node.end_col_offset = getattr(anchor, "col_offset", 0)
 
 
-def _placed(node: Any, anchor: ast.AST) -> Any:
+def placed(node: Any, anchor: ast.AST) -> Any:
     """Gives the nodes that we made the anchor's place, without descending into the project's own."""
     if not hasattr(node, "lineno"):
         if "lineno" in node._attributes:
             _place(node, anchor)
         for child in ast.iter_child_nodes(node):
-            _placed(child, anchor)
+            placed(child, anchor)
     return node
 
 
@@ -86,6 +86,13 @@ def _must_lead(statement: ast.stmt, block: list[ast.stmt]) -> bool:
     return is_text and statement is block[0]
 
 
+def first_free(block: list[ast.stmt], index: int) -> int:
+    """The first place from `index` on where a statement of ours may go."""
+    while index < len(block) and _must_lead(block[index], block):
+        index += 1
+    return index
+
+
 def _apply_marks(tree: ast.Module, marks: list[tuple[Address, str, int]]) -> None:
     located = [(follow(tree, address[:-1]), address[-1], watch, number) for address, watch, number in marks]
     insertions: dict[int, tuple[list[ast.stmt], list[tuple[int, ast.stmt]]]] = {}
@@ -93,14 +100,13 @@ def _apply_marks(tree: ast.Module, marks: list[tuple[Address, str, int]]) -> Non
         node = follow(holder, (last,))
         if isinstance(node, ast.stmt):
             block, index = (follow(node, ("body",)), 0) if watch == "enter" else (holder, int(last))
-            while index < len(block) and _must_lead(block[index], block):
-                index += 1
-            marker = _placed(ast.Expr(_hit(number)), block[min(index, len(block) - 1)])
+            index = first_free(block, index)
+            marker = placed(ast.Expr(_hit(number)), block[min(index, len(block) - 1)])
             insertions.setdefault(id(block), (block, []))[1].append((index, marker))
         elif isinstance(last, int):
-            holder[last] = _placed(_watched(node, watch, number), node)
+            holder[last] = placed(_watched(node, watch, number), node)
         else:
-            setattr(holder, last, _placed(_watched(node, watch, number), node))
+            setattr(holder, last, placed(_watched(node, watch, number), node))
     for block, markers in insertions.values():
         for index, marker in sorted(markers, key=lambda pair: -pair[0]):
             block.insert(index, marker)

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 REQUEST_VARIABLE = "VERIFY_DIFF_REQUEST"
 CONTEXT_VARIABLE = "VERIFY_DIFF_CONTEXT"
 LENGTH_BYTES = 4
+REPEATING = "0.repeating"  # the context of tests that run a second time, and give no evidence then
 
 # Bound now, in a place that neither mocks nor fake file systems reach.
 _SYSTEM = (os.open, os.write, os.close, os.getpid, marshal.dumps, os.O_WRONLY | os.O_APPEND)

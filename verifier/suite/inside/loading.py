@@ -16,6 +16,7 @@ from . import journal, redirect
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     import ast
+    from collections.abc import Callable
     from types import CodeType, FrameType
     from typing import Any
 
@@ -41,12 +42,41 @@ def planned_tree(plan: dict[str, Any], source: bytes) -> ast.Module | None:
     return instrument.apply(plan, source) if source == plan["source"] else None
 
 
+def counted_code(
+    file: str, is_rewritten: bool = False, rewrite: Callable[[ast.Module, bytes], None] | None = None
+) -> CodeType | None:
+    """Under a census, a file of the project with its reports as well as its plan."""
+    if not journal.request["census"]:
+        return None
+    from .census import compiling
+
+    if (path := redirect.in_tree(real_path := os.path.realpath(file))) is None:
+        compiling.note_outside(real_path)
+        return None
+    source, plan = read(file), journal.request["plans"].get(path)
+    if compiling.passes_over(path, source, is_rewritten):
+        return None
+
+    def build() -> ast.Module:
+        from . import instrument
+
+        tree = (plan and planned_tree(plan, source)) or instrument.parse(source, file)
+        if rewrite:
+            rewrite(tree, source)
+        return tree
+
+    return compiling.counted(file, path, source, build, (plan, bool(rewrite)))
+
+
 def _planned_code(file: str, loader: SourceFileLoader | None = None) -> CodeType | None:
+    is_rewritten = bool(loader) and type(loader).source_to_code is not SourceFileLoader.source_to_code
+    if counted := counted_code(file, is_rewritten):
+        return counted
     plan = plan_for(file)
     if plan is None:
         return None
     source = read(file)
-    if loader and type(loader).source_to_code is not SourceFileLoader.source_to_code:
+    if loader and is_rewritten:
         import ast
 
         # A loader that rewrites code (a run-time type checker, say) still has to get its turn.
@@ -111,7 +141,8 @@ def _hook_script(script: str) -> None:
                 sys.call_tracing(exec, (code, frame.f_globals))
                 raise SystemExit
 
-    if os.path.isfile(script) and plan_for(script):
+    is_counted = journal.request["census"] and redirect.in_tree(os.path.realpath(script))
+    if os.path.isfile(script) and (plan_for(script) or is_counted):
         sys.setprofile(take_over)
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +20,10 @@ def pytest_addoption(pluginmanager: pytest.PytestPluginManager) -> None:
         _hook_rewritten_modules()
         pluginmanager.register(Outcomes(), "verify-diff-outcomes")
         pluginmanager.register(Steering(), "verify-diff-steering")
+        if journal.request["census"]:
+            from .census.plugin import Census
+
+            pluginmanager.register(Census(), "verify-diff-census")
 
 
 def _hook_rewritten_modules() -> None:
@@ -30,13 +35,20 @@ def _hook_rewritten_modules() -> None:
     def exec_module(self: Any, module: Any) -> None:
         __tracebackhide__ = True
         file = module.__spec__.origin
-        if plan := loading.plan_for(file):
+
+        def rewrite_asserts(tree: ast.Module, source: bytes) -> None:
+            rewrite.rewrite_asserts(tree, source, file, self.config)
+
+        code = loading.counted_code(file, rewrite=rewrite_asserts)
+        if code is None and (plan := loading.plan_for(file)):
             source = loading.read(file)
             if tree := loading.planned_tree(plan, source):
-                self._rewritten_names[module.__name__] = Path(file)
-                rewrite.rewrite_asserts(tree, source, file, self.config)
-                exec(compile(tree, file, "exec", dont_inherit=True), module.__dict__)
-                return
-        load_plain(self, module)
+                rewrite_asserts(tree, source)
+                code = compile(tree, file, "exec", dont_inherit=True)
+        if code is None:
+            load_plain(self, module)
+        else:
+            self._rewritten_names[module.__name__] = Path(file)
+            exec(code, module.__dict__)
 
     rewrite.AssertionRewritingHook.exec_module = exec_module

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import posixpath
 import signal
+from collections import Counter
 from collections.abc import Generator
 from pathlib import Path
 from typing import Any
@@ -27,7 +28,8 @@ class Steering:
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_load_initial_conftests(self, early_config: pytest.Config, args: list[str]) -> Generator[None]:
         known = early_config.known_args_namespace
-        if self._only is not None and getattr(known, "cov_source", None):
+        is_part = self._only is not None or journal.request["shard"]
+        if is_part and getattr(known, "cov_source", None):
             known.no_cov = True
             args.append("--no-cov")
         yield
@@ -45,9 +47,18 @@ class Steering:
             option.random_order_seed = "default:0"
         if getattr(option, "hypothesis_seed", "") is None:
             option.hypothesis_seed = "0"
-        if (self._only is not None or journal.request["collect_only"]) and hasattr(option, "numprocesses"):
-            option.numprocesses, option.dist, option.tx = 0, "no", []
+        if hasattr(option, "numprocesses") and not hasattr(config, "workerinput"):
+            self._set_workers(option)
         yield
+
+    def _set_workers(self, option: Any) -> None:
+        jobs: int | None = journal.request["jobs"]
+        if self._only is not None or journal.request["collect_only"] or jobs == 1:
+            option.numprocesses, option.dist, option.tx = 0, "no", []
+        elif jobs:
+            # Unless the project says how, by file: its tests are then run in their own order.
+            option.dist = "loadfile" if option.dist == "no" and not option.numprocesses else option.dist
+            option.numprocesses = jobs
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_ignore_collect(self, collection_path: Path) -> bool | None:
@@ -62,6 +73,11 @@ class Steering:
         yield
         left_out = set(journal.request["without"])
         items[:] = [item for item in items if self._is_wanted(item) and identify(item) not in left_out]
+        if shard := journal.request["shard"]:
+            journal.emit("whole", [identify(item) for item in items])
+            items[:] = _share(items, *shard)
+        if journal.request["backwards"]:
+            items.reverse()
         if journal.request["first_failure"] and self._only is not None:
             rank = {name: index for index, name in enumerate(journal.request["only"])}
             items.sort(key=lambda item: rank.get(identify(item), len(rank)))
@@ -94,6 +110,14 @@ class Steering:
         if journal.request["observation"]:
             _observer().end()
 
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_runtest_makereport(self, item: pytest.Item) -> Generator[None, Any, None]:
+        outcome = yield
+        tolerated = journal.request["tolerated"]
+        has_failed = not outcome.excinfo and outcome.get_result().failed
+        if has_failed and tolerated is not None and identify(item) not in tolerated:
+            item.session.shouldfail = "a new failure"
+
     @pytest.hookimpl(trylast=True)
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
         bench.leave_if_forked()
@@ -112,6 +136,18 @@ class Steering:
         self._has_failures |= report.failed
 
     pytest_collectreport = pytest_runtest_logreport
+
+
+def _share(items: list[pytest.Item], number: int, count: int) -> list[pytest.Item]:
+    """Whole files, the largest first, each to the shard that has the fewest tests so far."""
+    sizes = Counter(tree_path(item.path) for item in items)
+    loads = [0] * count
+    own: set[str] = set()
+    for file in sorted(sizes, key=lambda file: (-sizes[file], file)):
+        lightest = loads.index(min(loads))
+        loads[lightest] += sizes[file]
+        own |= {file} if lightest == number - 1 else set[str]()
+    return [item for item in items if tree_path(item.path) in own]
 
 
 def _observer() -> Any:

@@ -1,4 +1,4 @@
-"""Notes when a process asks for a withheld variable or opens a changed file."""
+"""Notes when a process asks for a variable, or opens a changed file."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ from . import journal, redirect
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from typing import Any
 
 
@@ -19,11 +20,13 @@ def _caller_in_project() -> bool:
     return redirect.in_tree(frame.f_code.co_filename) is not None
 
 
-def _watch_variables(withheld: frozenset[str]) -> None:
+def _watch_variables(withheld: frozenset[str], note: Callable[[str], None] | None) -> None:
     kind: Any = type(os.environ)
     look_up = kind.__getitem__
 
     def watched(self: Any, name: Any) -> Any:
+        if note and isinstance(name, str) and _caller_in_project():
+            note(name)
         try:
             return look_up(self, name)
         except KeyError:
@@ -50,7 +53,12 @@ def _watch_files(paths: frozenset[str]) -> None:
 
 
 def install() -> None:
-    if journal.request["withheld"]:
-        _watch_variables(frozenset(journal.request["withheld"]))
+    withheld = frozenset[str](journal.request["withheld"])
+    if journal.request["census"]:
+        from .census import ledger, words
+
+        _watch_variables(withheld, lambda name: ledger.note(words.VARIABLE + name))
+    elif withheld:
+        _watch_variables(withheld, None)
     if journal.request["watched_files"]:
         _watch_files(frozenset(journal.request["watched_files"]))
