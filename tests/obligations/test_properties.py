@@ -8,8 +8,9 @@ import re
 import pytest
 
 from verifier.names.source import Source
-from verifier.obligations.compare import FileComparison, Raised
+from verifier.obligations.compare import FileComparison
 from verifier.obligations.facts import Facts
+from verifier.obligations.model import Raised
 from verifier.obligations.parts import Version
 
 NAMES = ("a", "b", "c")

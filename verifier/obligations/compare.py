@@ -2,7 +2,6 @@
 
 import ast
 from collections.abc import Iterable
-from dataclasses import dataclass, field
 
 from verifier.obligations import annotations, bindings, definitions, exemptions
 from verifier.obligations.alterations import altered_statement
@@ -10,7 +9,7 @@ from verifier.obligations.demands import Demands, in_order, of_effect
 from verifier.obligations.docstrings import altered_docstring
 from verifier.obligations.facts import Facts
 from verifier.obligations.matching import Matching
-from verifier.obligations.model import Obligation, Way, on_head
+from verifier.obligations.model import Obligation, Raised, Way, on_head
 from verifier.obligations.moves import moved_statements
 from verifier.obligations.outline import Step, outline
 from verifier.obligations.parts import Part, Version, is_compound, is_definition, is_function
@@ -21,18 +20,6 @@ from verifier.obligations.shapes import Shapes
 from verifier.obligations.supplies import supplied
 from verifier.obligations.wording import needs_execution_only, only_logs
 from verifier.proofs.unreachable import needless_import, unreachable
-from verifier.report.model import Finding, Proof
-
-
-@dataclass
-class Raised:
-    obligations: list[Obligation] = field(default_factory=list[Obligation])
-    functions: list[tuple[Part | None, Part]] = field(
-        default_factory=list[tuple[Part | None, Part]]
-    )  # old, new
-    proofs: list[Proof] = field(default_factory=list[Proof])
-    notes: list[Finding] = field(default_factory=list[Finding])
-    unreachable_names: set[str] = field(default_factory=set[str])
 
 
 class FileComparison:

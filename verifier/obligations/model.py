@@ -1,9 +1,10 @@
 """An obligation, and the evidence that would discharge it."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from verifier.obligations.parts import Part
+from verifier.report.model import Finding, Proof
 from verifier.suite.plan import Edit, Mark
 
 
@@ -70,6 +71,17 @@ class Obligation:
     part: Part  # in the base for what is removed
     ways: tuple[Way, ...]  # any one will do; with none, nothing can discharge it
     complaint: Complaint | None = None
+
+
+@dataclass
+class Raised:
+    obligations: list[Obligation] = field(default_factory=list[Obligation])
+    functions: list[tuple[Part | None, Part]] = field(
+        default_factory=list[tuple[Part | None, Part]]
+    )  # old, new
+    proofs: list[Proof] = field(default_factory=list[Proof])
+    notes: list[Finding] = field(default_factory=list[Finding])
+    unreachable_names: set[str] = field(default_factory=set[str])
 
 
 def on_head(part: Part, *demands: Demand) -> Obligation:
