@@ -74,7 +74,7 @@ class Comparison:
         pairs: list[tuple[str | None, str | None]] = [
             (path if path in self.base else renamed.get(path), path)
             for path, entry in self.head.items()
-            if entry != self.base.get(path)
+            if entry is not (before := self.base.get(path)) and entry != before
         ]
         pairs += [(path, None) for path in set(gone) - set(renamed.values())]
         changes = (self._file_change(old, new) for old, new in pairs)

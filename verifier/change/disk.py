@@ -68,9 +68,12 @@ class Disk:
         return Entry.of(self.read(path), mode)
 
     def read(self, path: str) -> bytes:
-        place = self.root / path
+        place = os.path.join(self.root, path)  # pathlib would take longer than the reading
         try:
-            return os.fsencode(os.readlink(place)) if place.is_symlink() else place.read_bytes()
+            if os.path.islink(place):
+                return os.fsencode(os.readlink(place))
+            with open(place, "rb", buffering=0) as file:
+                return file.read()
         except OSError as error:
             raise VerifyError(f"Cannot read {place}: {error.strerror}.", "Mend that and run again.") from None
 

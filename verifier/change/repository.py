@@ -16,6 +16,7 @@ from verifier.errors import VerifyError
 Entries = dict[str, Entry]
 
 _SUBMODULE = "160000"
+_MODES = {mode.value: mode for mode in Mode}
 IGNORED_FOLDER_FILES = 20_000
 IGNORED_FOLDER_BYTES = 500 << 20
 
@@ -35,6 +36,7 @@ class Repository:
         self._opened_ns = time.time_ns()
         self._submodule = cache(self._open_submodule)
         self._from_git = cache(self._read_blob)
+        self._entry = cache(self._make_entry)  # the two sides of a change have most in common
 
     def commit(self, revision: str) -> str | None:
         return git_text(
@@ -127,17 +129,20 @@ class Repository:
 
     def _tracked(self, path: str, mode: str, blob: str) -> Entries:
         if mode != _SUBMODULE:
-            return {path: Entry(Mode(mode), blob, partial(self._read, path, mode, blob))}
+            return {path: self._entry(path, mode, blob)}
         files = self._within(path, lambda submodule: submodule.tree(submodule.commit(blob)))
         # Where its files are not here, a stand-in still shows that the submodule moved.
         return files or {f"{path}/.submodule-commit": Entry.of(blob.encode())}
+
+    def _make_entry(self, path: str, mode: str, blob: str) -> Entry:
+        return Entry(_MODES[mode], blob, partial(self._read, path, mode, blob))
 
     def _read(self, path: str, mode: str, blob: str) -> bytes:
         # The working file is quicker than git and already filtered, if nobody has touched it since.
         if self._index[0].get(path) == ("H", mode, blob) and path not in self._status.unstaged:
             try:
                 content = self._disk.read(path)
-                if os.lstat(self.top / path).st_ctime_ns < self._opened_ns:
+                if os.lstat(f"{self.top}/{path}").st_ctime_ns < self._opened_ns:
                     return content
             except (OSError, VerifyError):
                 pass

@@ -12,9 +12,8 @@ from verifier.change.disk import Disk
 from verifier.change.git import git_text
 from verifier.change.kinds import Change, Edits, Patch, Range, Staged, Uncommitted
 from verifier.change.location import Location
-from verifier.change.patch import apply_patch
 from verifier.change.repository import Entries, Repository
-from verifier.change.snapshot import Entry, Mode, Snapshot, writable_path
+from verifier.change.snapshot import Entry, Mode, Snapshot, folders_of, writable_path
 from verifier.errors import VerifyError
 
 PLAIN_FOLDER_FILES = 100_000
@@ -56,7 +55,7 @@ def _fitting(ignored: Entries, tracked: Entries) -> Entries:
     """Without the ignored files that stand where either side has a file or a folder."""
     if not ignored:
         return ignored
-    folders = {folder for parent in set(map(posixpath.dirname, tracked)) for folder in _lineage(parent)}
+    folders = folders_of(tracked)
     return {
         path: entry
         for path, entry in ignored.items()
@@ -103,6 +102,8 @@ def _plain_folder(top: Path) -> Snapshot:
 
 def _applied(change: Patch | Edits, snapshot: Snapshot, location: Location) -> Snapshot:
     if isinstance(change, Patch):
+        from verifier.change.patch import apply_patch  # slow to load
+
         return apply_patch(change.data, snapshot, location.project)
     edits: dict[str, Entry | None] = {}
     for name, content in change.files.items():
@@ -116,7 +117,7 @@ def _applied(change: Patch | Edits, snapshot: Snapshot, location: Location) -> S
             None if content is None else Entry.of(_encoded(name, content), old.mode if old else Mode.FILE)
         )
     edited = snapshot.edited(edits)
-    if clashes := {folder for path in edited for folder in _lineage(path)[:-1]}.intersection(edited):
+    if clashes := edited.folders.intersection(edited):
         raise VerifyError(f"{min(clashes)!r} would be both a file and a folder.", "Check the paths.")
     return edited
 

@@ -1,11 +1,12 @@
 """An immutable view of every file in a tree. Paths are relative to the repository's top, with `/`."""
 
 import hashlib
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, ItemsView, Iterable, Iterator, KeysView, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
 from pathlib import PurePosixPath, PureWindowsPath
+from typing import Any
 
 from verifier.errors import VerifyError
 
@@ -16,7 +17,7 @@ class Mode(StrEnum):
     LINK = "120000"  # the content is the link's target
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Entry:
     mode: Mode
     key: str  # equal keys mean equal content
@@ -31,7 +32,7 @@ class Entry:
 
 class Snapshot(Mapping[str, Entry]):
     def __init__(self, entries: Mapping[str, Entry]) -> None:
-        self._entries = dict(sorted(entries.items()))
+        self._entries = {path: entries[path] for path in sorted(entries)}
 
     def __getitem__(self, path: str) -> Entry:
         return self._entries[path]
@@ -45,6 +46,16 @@ class Snapshot(Mapping[str, Entry]):
     def __len__(self) -> int:
         return len(self._entries)
 
+    # These three only spare a large tree the slow versions that Mapping has.
+    def get(self, key: str, default: Any = None) -> Entry | None:  # pyright: ignore[reportIncompatibleMethodOverride]
+        return self._entries.get(key, default)
+
+    def keys(self) -> KeysView[str]:
+        return self._entries.keys()
+
+    def items(self) -> ItemsView[str, Entry]:
+        return self._entries.items()
+
     def read(self, path: str) -> bytes:
         return self._entries[path].read()
 
@@ -54,7 +65,23 @@ class Snapshot(Mapping[str, Entry]):
 
     def edited(self, edits: Mapping[str, Entry | None]) -> "Snapshot":
         """A copy with these entries; None removes one."""
-        return Snapshot({path: entry for path, entry in {**self._entries, **edits}.items() if entry})
+        entries = self._entries.copy()
+        for path, entry in edits.items():
+            if entry:
+                entries[path] = entry
+            else:
+                entries.pop(path, None)
+        return Snapshot(entries)
+
+    def named(self, names: Collection[str]) -> list[str]:
+        """The files, in any folder, that have one of these names."""
+        endings = tuple(f"/{name}" for name in names)
+        return [path for path in self._entries if path.endswith(endings) or path in names]
+
+    @cached_property
+    def folders(self) -> frozenset[str]:
+        """All that hold a file at any depth, other than the top."""
+        return folders_of(self._entries)
 
     @cached_property
     def python_files(self) -> tuple[str, ...]:
@@ -65,8 +92,17 @@ class Snapshot(Mapping[str, Entry]):
     @cached_property
     def digest(self) -> str:
         """Names the tree by its content, leaving out ignored files."""
-        listing = [(path, entry.mode.value, entry.key) for path, entry in self.items() if not entry.ignored]
-        return hashlib.sha256(ascii(listing).encode()).hexdigest()
+        listing = [f"{entry.mode} {entry.key} {path}\0" for path, entry in self.items() if not entry.ignored]
+        return hashlib.sha256("".join(listing).encode("utf-8", "surrogatepass")).hexdigest()
+
+
+def folders_of(paths: Iterable[str]) -> frozenset[str]:
+    folders: set[str] = set()
+    for folder in {path.rpartition("/")[0] for path in paths}:
+        while folder and folder not in folders:
+            folders.add(folder)
+            folder = folder.rpartition("/")[0]
+    return frozenset(folders)
 
 
 def writable_path(path: str, snapshot: Mapping[str, Entry]) -> str:

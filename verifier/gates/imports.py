@@ -1,12 +1,11 @@
 """Fails when an import no longer resolves. It runs none of the project's code."""
 
 import difflib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
 from verifier.context import Context
-from verifier.gates.import_cycles import new_cycles
 from verifier.names.codebase import Codebase, base_of, head_of, module_word
 from verifier.names.declared import declared, may_bring
 from verifier.names.exports import exports, makes_submodules, provides, starred
@@ -22,6 +21,8 @@ def check(context: Context) -> StageResult:
     paths = judge.affected_files()
     if not paths and not any(change.is_python for change in context.comparison.files):
         return StageResult(NAME, Outcome.NOT_NEEDED)
+    from verifier.gates.import_cycles import new_cycles  # slow to load
+
     findings = [finding for path in paths for finding in judge.findings(path)]
     return StageResult.of(NAME, [*findings, *new_cycles(context)])
 
@@ -48,6 +49,10 @@ class _Judge:
     def affected_files(self) -> list[str]:
         """The changed files, and those whose imports mention something that the change takes away."""
         paths = {change.new_path for change in self._changes if change.new_path and change.is_python}
+        return sorted(paths.union(self._head.importing(self._upset_words)))
+
+    @cached_property
+    def _upset_words(self) -> set[str]:
         words: set[str] = set()
         for change in self._changes:
             old, new = change.old_path, change.new_path
@@ -57,10 +62,18 @@ class _Judge:
                 words.add(module_word(new))
             if old and old.endswith(".py"):
                 words |= self._lost_names(old)
-        return sorted(paths.union(self._head.importing(words - {""})))
+        return words - {""}
+
+    def _is_as_before(self, path: str, imported: Import) -> bool:
+        """Whether the base has this import too, and all that it looks for is where it was."""
+        if self._upset_words or not all(c.is_python and c.old_path == c.new_path for c in self._changes):
+            return False
+        old = self._base.source(path)
+        had = old and any(each.written == imported.written and not each.when.guarded for each in old.imports)
+        return bool(had) and self._old_paths.keys().isdisjoint(self._head.loaded_by(path, imported))
 
     def findings(self, path: str) -> Iterator[Finding]:
-        faults = list(_faults(self._head, path))
+        faults = list(_faults(self._head, path, self._is_as_before))
         old_path = self._old_paths.get(path, path)
         before = (
             {fault.key for fault in _faults(self._base, old_path)} if faults and old_path else set[object]()
@@ -156,10 +169,13 @@ class _Judge:
         return any(not any(may_bring(name, top) for top in tops) for name in self._new_declared)
 
 
-def _faults(codebase: Codebase, path: str) -> Iterator[_Fault]:
+def _faults(
+    codebase: Codebase, path: str, skips: Callable[[str, Import], bool] | None = None
+) -> Iterator[_Fault]:
     source = codebase.source(path)
     for each in source.imports if source else ():
-        if not each.when.guarded and (fault := _fault(codebase, path, each)):
+        is_skipped = each.when.guarded or (skips and skips(path, each))
+        if not is_skipped and (fault := _fault(codebase, path, each)):
             yield fault
 
 

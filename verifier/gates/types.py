@@ -23,9 +23,11 @@ _DOCSTRING = re.compile(r"""(?<=Expr\(value=Constant\(value=)(?:'(?:[^'\\]|\\.)*
 
 
 def check(context: Context) -> StageResult:
+    changes = [change for change in changed_code(context) if _alters_code(context, change)]
+    if not changes:
+        return StageResult(NAME, Outcome.NOT_NEEDED)
     pyright = Pyright(context)
     covers = pyright.settings.covers
-    changes = [change for change in changed_code(context) if _alters_code(context, change)]
     paths = {change.path for change in changes if covers(change.path)}
     if pyright.settings.exist:
         paths |= typed_dependants(context, changes, covers)
@@ -43,7 +45,7 @@ def check(context: Context) -> StageResult:
 
 def _at_risk_without_settings(context: Context, pyright: Pyright, changes: list[FileChange]) -> set[str]:
     """The files under no settings in which a certain break could be found."""
-    if not changes or pyright.settings.govern(""):
+    if pyright.settings.govern(""):
         return set()
     ungoverned = [c for c in changes if c.new_path and not pyright.settings.govern(c.path)]
     if dependants := {path for path in callers(context, changes) if not pyright.settings.govern(path)}:

@@ -48,6 +48,7 @@ def exports(codebase: Codebase, module: Module, seen: frozenset[str] = frozenset
     source = codebase.source(module.file)
     if source is None:
         return Exports(open=True)
+    source = source.outline
     names = {name for name in source.scopes.module.bound if _survives(source, name)}
     is_open = "__getattr__" in names or bool(_MAKES_NAMES.search(source.content))
     for star in source.stars:

@@ -108,6 +108,7 @@ class Loader:
     def _read(self, path: str) -> Iterator[tuple[Step, int]]:
         if (source := self._codebase.source(path)) is None:
             return
+        source = source.outline
         modules: dict[str, Module] = {}
         postponed = source.postpones_annotations or self._codebase.context.interpreter.version >= (3, 14)
         for statement, when in source.statements:

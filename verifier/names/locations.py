@@ -116,7 +116,7 @@ class Locations:
                 return Module(None, (stem,), opaque=True)
             if stem in self._built:
                 return Module(None, opaque=True)
-            if stem in self._folders:
+            if stem in self._snapshot.folders:
                 portions.append(stem)
         return Module(None, tuple(portions)) if portions else None
 
@@ -134,7 +134,7 @@ class Locations:
             for value in _PYTHONPATH.findall(self._snapshot.text(posixpath.join(self._project, file)))
             for folder in re.findall(r"[\w./-]+", value)
         )
-        built = [posixpath.dirname(p) for p in self._snapshot if posixpath.basename(p) in PROJECT_FILES]
+        built = map(posixpath.dirname, self._snapshot.named(PROJECT_FILES))
         projects = (
             posixpath.join(p, sub).rstrip("/") for p in (self._project, *built) for sub in ("", "src")
         )
@@ -145,17 +145,12 @@ class Locations:
             if "." in name
         )
         roots = [*self._interpreter.import_roots, *installed, *("" if r == "." else r for r in named), *plain]
-        return [root for root in dict.fromkeys(roots) if not root or root in self._folders]
-
-    @cached_property
-    def _folders(self) -> set[str]:
-        parents = {posixpath.dirname(path) + "/" for path in self._snapshot}
-        return {folder for parent in parents for folder in _ancestors(parent)}
+        return [root for root in dict.fromkeys(roots) if not root or root in self._snapshot.folders]
 
     @cached_property
     def _built(self) -> set[str]:
         stems: set[str] = set()
-        for path in self._snapshot:
+        for path in self._snapshot.keys() - self._snapshot.python_files:
             folder, _, name = path.rpartition("/")
             if match := _BUILT.fullmatch(name):
                 modules = [match[1]] if match[1] else [f"{match[2]}_pb2", f"{match[2]}_pb2_grpc"]

@@ -2,6 +2,7 @@
 
 import ast
 import codecs
+import copy
 from functools import cached_property
 from itertools import accumulate, takewhile
 from typing import Any, TypeVar
@@ -32,6 +33,20 @@ class Source:
     @cached_property
     def scopes(self) -> Scopes:
         return Scopes(self.tree)
+
+    @cached_property
+    def outline(self) -> "Source":
+        """Without the bodies of the functions that cannot bind a global, which are most of a file."""
+        return Source(self.content, self._outlined(self.tree))
+
+    def _outlined(self, node: Node) -> Node:
+        outlined: Any = copy.copy(node)
+        if not isinstance(node, Function):
+            body: list[ast.stmt] = outlined.body
+            outlined.body = [self._outlined(each) if isinstance(each, Definition) else each for each in body]
+        elif b"global" not in self.content[self.offset(node.lineno) : self.offset(outlined.end_lineno + 1)]:
+            outlined.body = []
+        return outlined
 
     @cached_property
     def parents(self) -> dict[ast.AST, ast.AST]:
@@ -76,7 +91,7 @@ class Source:
 
     @property
     def has_all(self) -> bool:
-        return b"__all__" in self.content and "__all__" in self.scopes.module.bound
+        return b"__all__" in self.content and "__all__" in self.outline.scopes.module.bound
 
     @cached_property
     def listed(self) -> list[ast.Constant]:

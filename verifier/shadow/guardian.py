@@ -5,8 +5,9 @@ Runs as a script. The owner writes a line `+N` or `-N` for each process group th
 
 import contextlib
 import os
-import signal
 import sys
+
+_SIGKILL = 9  # `signal` would take longer to load than Python does to start
 
 
 def _daemons(marker: bytes) -> list[int]:
@@ -25,7 +26,7 @@ def _guard(marker: bytes) -> None:
         (groups.add if line[0] == "+" else groups.discard)(int(line[1:]))
     for target in [-group for group in groups] + _daemons(marker):
         with contextlib.suppress(OSError):
-            os.kill(target, signal.SIGKILL)
+            os.kill(target, _SIGKILL)
 
 
 if __name__ == "__main__":

@@ -19,7 +19,7 @@ def _canonical(name: str) -> str:
 
 
 def _project_files(snapshot: Snapshot) -> list[str]:
-    named = (path for path in snapshot if posixpath.basename(path) in PROJECT_FILES)
+    named = snapshot.named(PROJECT_FILES)
     return [path for path in named if not is_test_path(path) and not snapshot[path].ignored]
 
 
@@ -38,7 +38,10 @@ def source_packages(snapshot: Snapshot, project: str) -> dict[str, str]:
     for root in (
         posixpath.join(home, folder, "") for home in homes for folder in ("src", "lib", "python", "")
     ):
+        within: tuple[str, ...] = ()  # the package just found, whose other files would only repeat it
         for path in snapshot.python_files:
+            if path.startswith(within):
+                continue
             if path.startswith(root) and not is_test_path(path) and not snapshot[path].ignored:
                 parts = path[len(root) :].split("/")
                 # Past any namespace folders, to the first real package or module.
@@ -47,6 +50,7 @@ def source_packages(snapshot: Snapshot, project: str) -> dict[str, str]:
                 )
                 parts = parts[: next(inits, len(parts))]
                 name = ".".join(parts).removesuffix(".py")
+                within = (f"{root}{'/'.join(parts)}/",)
                 if name.partition(".")[0] not in _NOT_PACKAGES:
                     packages.setdefault(name, root + "/".join(parts))
     return packages

@@ -1,6 +1,6 @@
 """The project's interpreter, and what it can import. Nothing is ever installed there."""
 
-import json
+import ast
 import os
 import posixpath
 import shutil
@@ -21,7 +21,7 @@ OLDEST = (3, 10)
 _QUESTION = """
 import sys
 sys.path[:] = filter(None, sys.path)
-import importlib.machinery, importlib.util, json, os, site, sysconfig
+import importlib.machinery, importlib.util, os, site, sysconfig
 def place(name):
     try:
         spec = importlib.util.find_spec(name)
@@ -38,8 +38,9 @@ mapped = {}
 for name, module in list(sys.modules.items()):
     if name.startswith("__editable__"):
         mapped.update(getattr(module, "MAPPING", {}))
-print("\\n" + json.dumps({
-    "executable": sys.executable, "version": sys.version_info[:3], "prefix": sys.prefix, "path": sys.path,
+print("\\n" + ascii({  # json would take longer to load than all the rest
+    "executable": sys.executable, "version": sys.version_info[:3], "prefix": sys.prefix,
+    "path": list(map(str, sys.path)),
     "homes": [sys.prefix, sys.base_prefix], "scripts": sysconfig.get_path("scripts"),
     "site": site.getsitepackages() + [site.getusersitepackages()],
     "stdlib": sorted(getattr(sys, "stdlib_module_names", ())), "pytest": bool(place("pytest")),
@@ -93,10 +94,10 @@ def find_interpreter(
         # From the project's folder, where a version manager's shim picks its version.
         answer = processes.run(question, cwd=location.top / location.project, timeout=60)
         try:
-            facts: dict[str, Any] = json.loads(answer.stdout.splitlines()[-1])
+            facts: dict[str, Any] = ast.literal_eval(answer.stdout.splitlines()[-1].decode())
             if tuple(facts["version"]) < OLDEST:
                 raise ValueError
-        except (ValueError, IndexError, KeyError, TypeError):
+        except (SyntaxError, ValueError, IndexError, KeyError, TypeError):
             if not candidate.certain:
                 continue
             raise VerifyError(

@@ -3,7 +3,6 @@
 import glob
 import marshal
 import os
-import posixpath
 import shutil
 import stat
 from pathlib import Path
@@ -27,16 +26,11 @@ class Mirror:
             self._stamps = {}  # a cache: everything is written again
 
     def sync(self, snapshot: Snapshot) -> None:
-        folders: set[str] = set()
-        for parent in set(map(posixpath.dirname, snapshot)):
-            while parent and parent not in folders:
-                folders.add(parent)
-                parent = posixpath.dirname(parent)
         if self.folder.is_symlink():
             self.folder.unlink()
         self.folder.mkdir(parents=True, exist_ok=True)
         intact: dict[str, _Stamp] = {}
-        self._prune("", snapshot, folders, intact)
+        self._prune("", snapshot, intact)
         for path, entry in snapshot.items():
             if path not in intact:
                 intact[path] = self._write(path, entry)
@@ -44,7 +38,7 @@ class Mirror:
             self._stamps = intact
             self._manifest.write_bytes(marshal.dumps(intact))
 
-    def _prune(self, prefix: str, snapshot: Snapshot, folders: set[str], intact: dict[str, _Stamp]) -> None:
+    def _prune(self, prefix: str, snapshot: Snapshot, intact: dict[str, _Stamp]) -> None:
         """Removes whatever is not as the snapshot has it, and lists the rest."""
         here = f"{self.folder}/{prefix}"
         if not os.access(here, os.R_OK | os.W_OK | os.X_OK):
@@ -57,8 +51,8 @@ class Mirror:
                     intact[path] = self._stamps[path]
                 else:
                     os.unlink(found.path)
-            elif path in folders:
-                self._prune(f"{path}/", snapshot, folders, intact)
+            elif path in snapshot.folders:
+                self._prune(f"{path}/", snapshot, intact)
             elif found.name != "__pycache__":
                 remove_folder(Path(found.path))
 
@@ -88,7 +82,7 @@ class Mirror:
 
 
 def _stamp(entry: Entry, status: os.stat_result) -> _Stamp:
-    return entry.key, entry.mode.value, status.st_ctime_ns, status.st_size
+    return entry.key, str(entry.mode), status.st_ctime_ns, status.st_size
 
 
 def remove_folder(folder: Path) -> None:

@@ -20,8 +20,11 @@ class Tree:
         self._names = names
         self._is_text = is_text
         self._budget = Budget()
-        self._files = dict(snapshot)
-        self._folders = Counter(folder for path in snapshot for folder in _folders(path))
+        self._files = dict(snapshot.items())
+        self._folders = Counter[str]()
+        for parent, files in Counter(path[: path.rfind("/") + 1] for path in snapshot).items():
+            for folder in _folders(parent):
+                self._folders[folder] += files
         # Within one commit, git's renames and copies read the files as they were before it.
         self._before: dict[str, Entry | None] = {}
         self._displaced: dict[str, Entry] = {}  # overwritten, to be renamed later in the commit

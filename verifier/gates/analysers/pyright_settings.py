@@ -83,9 +83,9 @@ class PyrightSettings:
     def _projects(self) -> dict[str, Project]:
         projects: dict[str, Project] = {}
         for name in reversed(SETTINGS_NAMES):
-            for path in self._base:
-                folder, _, last = path.rpartition("/")
-                if last == name and self._table(path) is not None:
+            for path in self._base.named([name]):
+                if self._table(path) is not None:
+                    folder = posixpath.dirname(path)
                     chain = [path]
                     while (parent := self.extended(chain[-1])) and parent not in chain:
                         chain.append(parent)

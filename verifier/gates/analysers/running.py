@@ -49,7 +49,7 @@ def base_settings(
     base: Snapshot, snapshot: Snapshot, names: Sequence[str], extended: Callable[[str], str | None]
 ) -> dict[str, Entry | None]:
     """The edits that give `snapshot` the base's settings: the files with these names, and all they extend."""
-    pending = [path for path in {*base, *snapshot} if path.rpartition("/")[2] in names]
+    pending = [*base.named(names), *snapshot.named(names)]
     edits: dict[str, Entry | None] = {}
     while pending:
         path = pending.pop()
