@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from verifier.change.kinds import Change, Edits, Patch, Range, Staged, Uncommitted
-    from verifier.engine import verify
+    from verifier.engine import build_index, run_shard, verify
     from verifier.errors import Cancelled, VerifyError
     from verifier.options import Options
     from verifier.report.model import Finding, Report, Severity, Verdict
@@ -24,6 +24,8 @@ __all__ = [
     "Uncommitted",
     "Verdict",
     "VerifyError",
+    "build_index",
+    "run_shard",
     "verify",
 ]
 

@@ -1,45 +1,68 @@
-"""`verify`: the only way to a verdict."""
+"""`verify`: the only way to a verdict. Beside it, the two ways to prepare for one."""
 
+import re
 import time
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Generator
+from contextlib import contextmanager
 from dataclasses import replace
-from typing import Protocol
+from typing import TYPE_CHECKING
 
-from verifier.assembly.report import assemble
-from verifier.change.kinds import Change
+from verifier.change.kinds import Change, Edits
 from verifier.context import Context
-from verifier.errors import OutOfTime, VerifyError
-from verifier.evidence import behaviour, code, edited_tests, files
-from verifier.gates import checks, imports, lint, syntax, tests, types
+from verifier.errors import VerifyError
+from verifier.impact.memory import Memory
 from verifier.opening import open_context
 from verifier.options import Options, Progress
-from verifier.report.model import Finding, Outcome, Report, Severity, StageResult
+from verifier.report.model import Report
 from verifier.shadow.credentials import Credentials
 
-
-class Stage(Protocol):
-    @property
-    def NAME(self) -> str: ...
-
-    def check(self, context: Context) -> StageResult: ...
-
-
-FIRST: Stage = syntax  # the others assume that the code compiles
-STATIC_GATES: tuple[Stage, ...] = (imports, lint, types)  # run beside the tests
-RUNNING_GATES: tuple[Stage, ...] = (tests, checks)
-EVIDENCE: tuple[Stage, ...] = (code, edited_tests, files, behaviour)
-STAGES = (FIRST, *STATIC_GATES, *RUNNING_GATES, *EVIDENCE)
+if TYPE_CHECKING:
+    from verifier.impact.building import Built
 
 
 def verify(change: Change, options: Options | None = None) -> Report:
     """Raises `VerifyError` for bad input or a broken set-up, and `Cancelled` if `options.cancel` is set."""
-    options, started = options or Options(), time.monotonic()
+    started = time.monotonic()
+    with _opened(change, options) as context:
+        memory = Memory(context)
+        if not (report := memory.recall()):
+            from verifier.stages import judge  # slower to import than a report is to recall
+
+            memory.keep(report := judge(context))
+    return replace(report, seconds=time.monotonic() - started)
+
+
+def build_index(options: Options | None = None) -> "Built":
+    """Of the working tree as it stands."""
+    from verifier.impact.building import build
+
+    with _opened(Edits({}), options) as context:
+        return build(context)
+
+
+def run_shard(change: Change, shard: str, options: Options | None = None) -> bytes:
+    """Runs one part of the suite, such as "1/4". `Options.shards` takes what all the parts return."""
+    from verifier.impact.shards import shard_of
+    from verifier.recording import first_plan
+
+    parts = re.fullmatch(r"(\d{1,3})/(\d{1,3})", shard)
+    number, count = map(int, parts.groups() if parts else "00")
+    if not 1 <= number <= count:
+        raise VerifyError(
+            f"{shard!r} names no shard.", "Write I/N, as in 1/4: I counts from 1, and N is below 1000."
+        )
+    with _opened(change, options) as context:
+        compiles = not context.parser.faults(file.new for file in context.comparison.files if file.is_python)
+        return shard_of(context, context.shared(first_plan) if compiles else None, number, count)
+
+
+@contextmanager
+def _opened(change: Change, options: Options | None) -> Generator[Context]:
+    options = options or Options()
     options.on_progress(Progress("Reading the change"))
     try:
         with open_context(change, options) as context:
-            results = _run_stages(context)
-            stages = [results.get(stage, StageResult(stage.NAME, Outcome.NOT_RUN)) for stage in STAGES]
-            report = assemble(context, stages)
+            yield context
     except VerifyError as error:
         redact = Credentials().redact
         raise VerifyError(redact(error.cause), redact(error.remedy)) from None
@@ -47,52 +70,3 @@ def verify(change: Change, options: Options | None = None) -> Report:
         raise VerifyError(
             f"The verification could not go on: {error}.", "Check the disk and the cache folder."
         ) from error
-    return replace(report, seconds=time.monotonic() - started)
-
-
-def _run_stages(context: Context) -> dict[Stage, StageResult]:
-    if not context.comparison.files:
-        return {stage: StageResult(stage.NAME, Outcome.NOT_NEEDED) for stage in STAGES}
-    results = {FIRST: _run(FIRST, context)}
-    if _has_failed(results):
-        return results
-    with ThreadPoolExecutor(len(STATIC_GATES)) as pool:
-        try:
-            beside = {gate: pool.submit(_run, gate, context) for gate in STATIC_GATES}
-            results |= {gate: _run(gate, context) for gate in RUNNING_GATES}
-            evidence: dict[Stage, StageResult] = {}
-            for stage in EVIDENCE if _can_give_evidence(context, results) else ():
-                if not _has_failed({gate: run.result() for gate, run in beside.items() if run.done()}):
-                    evidence[stage] = _run(stage, context)
-            results |= {gate: run.result() for gate, run in beside.items()}
-        except BaseException:
-            context.processes.stop()
-            raise
-    # How far the evidence got before a static gate failed is a matter of timing, and of no consequence.
-    return results if _has_failed(results) else results | evidence
-
-
-def _has_failed(results: dict[Stage, StageResult]) -> bool:
-    return any(result.outcome is Outcome.FAILED for result in results.values())
-
-
-def _can_give_evidence(context: Context, results: dict[Stage, StageResult]) -> bool:
-    is_finished = all(result.outcome is not Outcome.NOT_RUN for result in results.values())
-    return is_finished and not _has_failed(results) and tests.judged_suite(context).run.sessions > 0
-
-
-def _run(stage: Stage, context: Context) -> StageResult:
-    started = time.monotonic()
-    try:
-        result = stage.check(context)
-    except OutOfTime:
-        spent = Finding(
-            code="out-of-time",
-            severity=Severity.OPEN,
-            path="",
-            line=0,
-            message=f"the time budget ran out before this was checked: {stage.NAME}",
-            hint="Raise --time-budget, or run without it.",
-        )
-        result = StageResult(stage.NAME, Outcome.NOT_RUN, findings=(spent,))
-    return replace(result, seconds=time.monotonic() - started)

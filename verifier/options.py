@@ -24,6 +24,11 @@ class Options:
     test_cmd: str | None = None
     refactor: bool = False
     sandbox: bool = False
+    full: bool = False  # ignore the index
+    jobs: int | None = (
+        None  # processes at a time; None for the project's own xdist setting and the free cores
+    )
+    shards: tuple[bytes, ...] = ()  # what `run_shard` gave, to stand in for the run of the suite
     timeout: float | None = None  # seconds for one test; overrides the setting
     time_budget: float | None = None  # seconds for the whole verification; UNPROVEN once spent
     coverage: bool = False  # record every statement of the changed files, for `FileReport.statements`

@@ -5,6 +5,8 @@ from collections.abc import Collection, Iterable, Iterator
 
 from verifier.change.comparison import FileChange
 from verifier.context import Context
+from verifier.impact.index import Index, index_of
+from verifier.impact.running import indexed_run, whole_run
 from verifier.layout import is_test_path
 from verifier.names.codebase import head_of
 from verifier.names.source import Source
@@ -24,7 +26,14 @@ def first_run(context: Context) -> Run:
 
 
 def _run_suite(context: Context) -> Run:
-    return context.shared(Suite).run(context.comparison.head, context.shared(first_plan), "Running tests")
+    plan, index = context.shared(first_plan), index_of(context)
+    if context.options.shards:
+        from verifier.impact.shards import merged_run  # its validator is slow to import
+
+        return merged_run(context, plan)
+    if isinstance(index, Index):
+        return indexed_run(context, index, plan)
+    return whole_run(context, plan, index)
 
 
 def first_plan(context: Context) -> Plan:
@@ -35,6 +44,7 @@ def first_plan(context: Context) -> Plan:
         marks=list(marks),
         anonymous_marks=[mark for mark in every if mark not in marks],
         watched_files=[file.path for file in files if not file.is_python],
+        jobs=context.options.jobs,
     )
 
 
@@ -74,7 +84,8 @@ def was_run(run: Run, mark: Mark, passing: Collection[str]) -> bool:
 def lines_run(context: Context, lines: Collection[Place]) -> set[Place]:
     """Those of these places whose statement a passing test ran. Lines outside the change cost another run."""
     marks, run = _statement_marks(context, lines), first_run(context)
-    if not set(marks.values()) <= set(context.shared(first_plan).marks):
+    was_cut_short = run.is_shortcut and run.not_run
+    if was_cut_short or not set(marks.values()) <= set(context.shared(first_plan).marks):
         run = context.shared(Suite).run(
             context.comparison.head, Plan(marks=list(dict.fromkeys(marks.values())))
         )

@@ -72,6 +72,7 @@ HUGE = {
     )
 }
 RECIPES = QUICK | SLOW | HUGE
+BEYOND_TESTMON = ("jinja2",)  # it crashes on the code of a template, whose file name has no extension
 
 
 @dataclass(frozen=True)
@@ -181,7 +182,7 @@ def prepared(name: str, folder: Path, python: str) -> Project:
         suite = ("--include=./*", "-m", "pytest", "-q")
         run(*coverage, "run", *settings, *suite, cwd=project.tree, COVERAGE_CORE="sysmon")
         run(*coverage, "json", *settings, "--ignore-errors", "-o", project.coverage, cwd=project.tree)
-    if not project.testmon_base.exists():
+    if not (project.testmon_base.exists() or name in BEYOND_TESTMON):
         project.testmon()
         with closing(sqlite3.connect(project.tree / ".testmondata")) as database:
             database.execute("VACUUM INTO ?", [str(project.testmon_base)])  # with its write-ahead log

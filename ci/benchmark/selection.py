@@ -63,7 +63,7 @@ def _try(project: Project, edit: Edit, timeout: float, patience: float) -> Trial
     options = Options(repo=project.tree, python=project.python, timeout=timeout)
     with open_context(Edits(edit.files), options) as context:
         run = first_run(context)
-    ruled_out = run.selection.ruled_out if run.selection else {}
+    ruled_out = run.ruled_out
     share = 1 - len(ruled_out) / len({*run.collected, *ruled_out}) if ruled_out else 1
     fate = Fate.HARMLESS
     if run.failures or run.broken:

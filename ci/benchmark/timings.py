@@ -128,7 +128,7 @@ class Timer:
                     project.peers.with_name("diff-cover"), xml, "--compare-branch=HEAD", cwd=project.tree
                 )
                 self.note("cov + diff-cover", done.seconds + cover.seconds, _last_line(done))
-        if "testmon" in self.contenders:
+        if "testmon" in self.contenders and project.testmon_base.exists():
             for stale in project.tree.glob(".testmondata*"):
                 stale.unlink()
             shutil.copy(project.testmon_base, project.tree / ".testmondata")

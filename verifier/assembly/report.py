@@ -22,10 +22,7 @@ def assemble(context: Context, stages: Sequence[StageResult]) -> Report:
     stages = [replace(s, findings=tuple(_with_source(context, f) for f in s.findings)) for s in stages]
     every = (finding for stage in stages for finding in stage.findings)
     findings = sorted(every, key=lambda f: (list(Severity).index(f.severity), f.path, f.line))
-    failed = len(run.failures)
-    tests = TestCounts(
-        len(run.collected), len(run.passed), failed, len(run.results) - len(run.passed) - failed
-    )
+    tests = _counts(run)
     decided = verdict.decide(stages)
     report = Report(
         verdict=decided,
@@ -37,6 +34,7 @@ def assemble(context: Context, stages: Sequence[StageResult]) -> Report:
         proofs=(*align(context).proofs, *raised(context).proofs) if "tests" in ran else (),
         files=tuple(file_reports(context, stages, run)),
         tests=tests,
+        selection=run.selection.reason if run.selection else "",
         root=str(context.workspace.original),
         python=str(context.interpreter.executable),
         base_digest=context.comparison.base.digest,
@@ -47,6 +45,14 @@ def assemble(context: Context, stages: Sequence[StageResult]) -> Report:
     shadow = f"{context.workspace.root}/tests/{context.workspace.original.name}/"
     cleaned = _rewritten(report, lambda text: context.credentials.redact(text.replace(shadow, "")))
     return replace(cleaned, root=report.root, python=report.python)
+
+
+def _counts(run: Run) -> TestCounts:
+    passed, failed = len(run.passed_here), len(run.failures)
+    skipped = len(run.results) - len(run.ruled_out) - passed - failed
+    return TestCounts(
+        len(run.collected), passed, failed, skipped, sum(n in run.collected for n in run.ruled_out)
+    )
 
 
 def _with_source(context: Context, finding: Finding) -> Finding:

@@ -54,9 +54,29 @@ interpreter_flags = _together(
 
 project_flags = _together(repo_flag, interpreter_flags)
 
+jobs_flag = click.option(
+    "--jobs",
+    metavar="N",
+    type=click.IntRange(min=1),
+    help="Processes at a time, for probes and, if the project has pytest-xdist, for tests.",
+)
+
+change_flags = _together(
+    click.option("--staged", is_flag=True, help="Judge what is staged, against HEAD."),
+    click.option("--base", metavar="REV", help="Judge a branch against its merge base with REV."),
+    click.option("--head", metavar="REV", help="The branch for --base.  [default: HEAD]"),
+    click.option(
+        "--diff",
+        metavar="FILE|-",
+        type=click.Path(allow_dash=True, readable=False),
+        help="Judge a patch, applied to a copy of the working tree.",
+    ),
+)
+
 verdict_flags = _together(
     click.option("--refactor", is_flag=True, help="Behaviour must not change: any difference is UNSAFE."),
-    click.option("--full", is_flag=True, expose_value=False, help="Run the whole suite, as is the default."),
+    click.option("--full", is_flag=True, help="Ignore the index, and run the whole suite."),
+    jobs_flag,
     click.option(
         "--timeout", metavar="SECONDS", type=float, callback=_seconds, help="When one test counts as hung."
     ),

@@ -11,13 +11,14 @@ from typing import Any
 from verifier.change.kinds import Change, Staged, Uncommitted
 from verifier.cli.edge import show, writing
 from verifier.cli.terminal import live_progress, wants_colour, width
-from verifier.engine import verify
+from verifier.engine import run_shard, verify
 from verifier.options import Options
 from verifier.report import json, text
 from verifier.report.model import Report
 from verifier.report.policy import Policy
 
 _FILE_FORMATS = ("html", "markdown", "sarif")  # each is an option, and a module of `verifier.report`
+_SLOW_SUITE = 10  # seconds
 _NOTHING_PENDING = {
     Uncommitted: "All work is committed. To judge a branch, name its base: `verify-diff --base main`.",
     Staged: "Nothing is staged. `verify-diff` judges unstaged work, and `verify-diff --base main` a branch.",
@@ -48,8 +49,16 @@ class Request:
         show(json.render(report) if self.as_json else self._text(report))
         if not report.files and isinstance(change, Uncommitted | Staged) and not self.as_json:
             show(_NOTHING_PENDING[type(change)], err=True)
+        if _wants_an_index(report, self.options) and not self.as_json:
+            show("`verify-diff index` lets later runs skip the tests that a change cannot affect.", err=True)
         self._write_files(report)
         return self.policy.exit_status(report)
+
+    def run_shard(self, change: Change, shard: str) -> int:
+        with live_progress() as on_progress:
+            evidence = run_shard(change, shard, replace(self.options, on_progress=on_progress))
+        show(evidence.decode())
+        return 0
 
     def _text(self, report: Report) -> str:
         shown = text.render(report, colour=wants_colour(sys.stdout), width=width())
@@ -65,3 +74,8 @@ class Request:
 
             with writing(self.coverage_folder):
                 coverage.write(report, self.coverage_folder)
+
+
+def _wants_an_index(report: Report, options: Options) -> bool:
+    is_slow = any(gate.name == "tests" and gate.seconds > _SLOW_SUITE for gate in report.gates)
+    return is_slow and report.tests.collected > 0 and not (report.selection or options.full)

@@ -1,15 +1,12 @@
 """`verify-diff` itself, and the table of its sub-commands."""
 
-import sys
 from importlib import import_module
-from pathlib import Path
 from typing import Any
 
 import click
 from click.core import ParameterSource
 
-from verifier.change.kinds import Change, Patch, Range, Staged, Uncommitted
-from verifier.cli.flags import project_flags, verdict_flags
+from verifier.cli.flags import change_flags, project_flags, verdict_flags
 from verifier.errors import VerifyError
 
 # Name: (module with a `command`, summary). One without a summary is hidden.
@@ -17,8 +14,10 @@ SUBCOMMANDS = {
     "doctor": ("verifier.cli.doctor", "Show what was found of the project, and how to mend it."),
     "explain": ("verifier.cli.explain", "Say what a finding code means and what to do."),
     "hook": ("verifier.cli.hook", "Judge a commit or a push, as a git hook."),
+    "index": ("verifier.cli.index", "Record what each test needs, so that later runs are short."),
     "init": ("verifier.cli.init", "Add the hook, the GitHub workflow or the MCP entry."),
     "mcp": ("verifier.mcp_server.command", "Serve verdicts to coding agents over stdio."),
+    "merge": ("verifier.cli.merge", "Judge a change by the evidence of its shards."),
     "schema": ("verifier.cli.schema", "Print the JSON Schema of --json."),
     "action": ("verifier.action.command", ""),
 }
@@ -45,22 +44,13 @@ class LazyGroup(click.Group):
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     epilog="Exit status: 0 SAFE or UNPROVEN, 1 UNSAFE, 2 no verdict, 3 UNPROVEN with --fail-on unproven.",
 )
-@click.option("--staged", is_flag=True, help="Judge what is staged, against HEAD.")
-@click.option("--base", metavar="REV", help="Judge a branch against its merge base with REV.")
-@click.option("--head", metavar="REV", help="The branch for --base.  [default: HEAD]")
-@click.option(
-    "--diff",
-    metavar="FILE|-",
-    type=click.Path(allow_dash=True, readable=False),
-    help="Judge a patch, applied to a copy of the working tree.",
-)
+@change_flags
 @project_flags
 @verdict_flags
+@click.option("--shard", metavar="I/N", help="Run one part of the suite, and print its evidence for `merge`.")
 @click.version_option(package_name="verify-diff", message="%(prog)s %(version)s")
 @click.pass_context
-def command(
-    ctx: click.Context, staged: bool, base: str | None, head: str | None, diff: str | None, **flags: Any
-) -> None:
+def command(ctx: click.Context, shard: str | None, **flags: Any) -> None:
     """Say whether a change to a Python project is SAFE, UNSAFE or UNPROVEN.
 
     With no options, judges the uncommitted work, untracked files included, against HEAD.
@@ -68,10 +58,11 @@ def command(
     if ctx.invoked_subcommand:
         _refuse_misplaced_options(ctx)
         return
+    from verifier.cli.changes import pop_change
     from verifier.cli.judge import Request
 
-    request = Request.from_flags(**flags)
-    ctx.exit(request.judge(_change(staged, base, head, diff)))
+    change, request = pop_change(flags), Request.from_flags(**flags)
+    ctx.exit(request.judge(change) if shard is None else request.run_shard(change, shard))
 
 
 def _refuse_misplaced_options(ctx: click.Context) -> None:
@@ -81,31 +72,3 @@ def _refuse_misplaced_options(ctx: click.Context) -> None:
                 f"{param.opts[0]} comes before `{ctx.invoked_subcommand}`, where it would have no effect.",
                 f"Put options after the command. See `{ctx.command_path} {ctx.invoked_subcommand} --help`.",
             )
-
-
-def _change(staged: bool, base: str | None, head: str | None, diff: str | None) -> Change:
-    chosen = {"--staged": staged, "--base": base is not None, "--diff": diff is not None}
-    if sum(chosen.values()) > 1:
-        names = " and ".join(name for name, given in chosen.items() if given)
-        raise VerifyError(f"{names} each name a change to judge.", "Give only one of them.")
-    if "" in (base, head):
-        raise VerifyError("--base or --head is empty.", "Give a branch, a tag or a commit.")
-    if base is not None:
-        return Range(base, head or "HEAD")
-    if head is not None:
-        raise VerifyError("--head needs --base.", "Name what it branched from, such as `--base main`.")
-    if diff is not None:
-        return Patch(_read_patch(diff))
-    return Staged() if staged else Uncommitted()
-
-
-def _read_patch(name: str) -> bytes:
-    remedy = "Name a patch file, or pipe one in: `cat fix.patch | verify-diff --diff -`."
-    if name == "-":
-        if not sys.stdin or sys.stdin.isatty():
-            raise VerifyError("Nothing is piped to `--diff -`.", remedy)
-        return sys.stdin.buffer.read()
-    try:
-        return Path(name).read_bytes()
-    except OSError as error:
-        raise VerifyError(f"Cannot read the patch {name!r}: {error.strerror}.", remedy) from None

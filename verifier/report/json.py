@@ -24,6 +24,8 @@ def _report(report: Report) -> dict[str, Any]:
         "proofs": [asdict(proof) for proof in report.proofs],
         "files": [_file(file) for file in report.files],
         "tests": asdict(report.tests),
+        "selection": report.selection,
+        "remembered": report.remembered,
         "root": report.root,
         "python": report.python,
         "base_digest": report.base_digest,

@@ -122,6 +122,7 @@ class TestCounts:
     passed: int = 0
     failed: int = 0
     skipped: int = 0
+    ruled_out: int = 0  # by the index, and so not run
 
 
 @dataclass(frozen=True)
@@ -139,6 +140,8 @@ class Report:
     head_digest: str
     refactor: bool
     seconds: float
+    selection: str = ""  # with an index or shards, why these tests ran
+    remembered: bool = False  # from an earlier verification of the very same change
 
     def unaccepted(self, accepted: Collection[str]) -> tuple[Finding, ...]:
         """The open findings whose code the operator has not accepted."""

@@ -29,4 +29,19 @@ def checked(report: Report) -> list[tuple[str, str]]:
     ran = ", ".join(gate.summary or gate.name for gate in report.gates if gate.outcome not in idle)
     not_run = ", ".join(gate.name for gate in report.gates if gate.outcome is Outcome.NOT_RUN)
     lines = [("Checked", f"{ran or 'nothing'} ({report.seconds:.1f} s).")]
-    return [*lines, ("Stopped before checking", f"{not_run}.")] if not_run else lines
+    lines += [("Stopped before checking", f"{not_run}.")] if not_run else []
+    return lines + _selection(report)
+
+
+def _selection(report: Report) -> list[tuple[str, str]]:
+    tests = report.tests
+    if report.remembered:
+        return [("Remembered", "this very change was verified before. `--full` verifies it again.")]
+    if tests.ruled_out:
+        return [
+            (
+                "Selected",
+                f"{tests.collected - tests.ruled_out} of {tests.collected} tests: {report.selection}.",
+            )
+        ]
+    return [("All tests selected", f"{report.selection}.")] if report.selection else []

@@ -1,6 +1,6 @@
 """What one run of the tests came to."""
 
-from collections.abc import Mapping
+from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Any, Self, TypeVar
@@ -81,6 +81,7 @@ class Census:
     altered_by: dict[Root, list[str]] = field(default_factory=dict[Root, list[str]])  # one of these tests
     was_repeated: bool = False
     served: str | None = None  # an owner that did without the changed code, or failed, when it ran again
+    callers: set[tuple[str, str]] = field(default_factory=set[tuple[str, str]])  # above changed code
 
     def add(self, other: Self) -> None:
         for owner, needs in other.needs.items():
@@ -92,10 +93,12 @@ class Census:
 
 @dataclass(frozen=True)
 class Selection:
-    """Why only a part of the suite ran here."""
+    """How the index, or a split into shards, bore on a run."""
 
-    reason: str
-    ruled_out: Mapping[str, Result]  # as they went when they last ran
+    reason: str  # why these tests ran
+    ruled_out: Collection[str] = ()
+    # Set if the run was not the plain whole suite, so that any other failure may be an artefact of it.
+    known_failures: Collection[str] | None = None
 
 
 @dataclass
@@ -121,6 +124,18 @@ class Run:
     @property
     def passed(self) -> list[str]:
         return [name for name, result in self.results.items() if result.status is Status.PASSED]
+
+    @property
+    def ruled_out(self) -> Collection[str]:
+        return self.selection.ruled_out if self.selection else ()
+
+    @property
+    def is_shortcut(self) -> bool:
+        return bool(self.selection) and self.selection.known_failures is not None
+
+    @property
+    def passed_here(self) -> list[str]:
+        return [name for name in self.passed if name not in self.ruled_out]
 
     @property
     def failures(self) -> dict[str, Result]:

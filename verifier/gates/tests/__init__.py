@@ -1,12 +1,14 @@
 """The tests gate: no test fails because of the change, and the run is one that can give evidence."""
 
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from itertools import takewhile
 
 from verifier.context import Context
 from verifier.gates.tests import completeness, failures, startup
+from verifier.impact.index import Index, index_of
+from verifier.impact.running import whole_run
 from verifier.recording import first_plan, first_run
 from verifier.report.model import Finding, Severity, StageResult
 from verifier.suite.results import Run, Status
@@ -24,19 +26,18 @@ class JudgedSuite:
     @property
     def evidence(self) -> Collection[str]:
         """The tests that count as evidence, in suite order."""
-        return dict.fromkeys(self.run.passed)
+        return dict.fromkeys(self.run.passed_here)
 
 
 def check(context: Context) -> StageResult:
     judged = judged_suite(context)
     run = judged.run
-    others = Counter(
-        result.status.value for result in run.results.values() if result.status is not Status.PASSED
-    )
+    statuses = (result.status for name, result in run.results.items() if name not in run.ruled_out)
+    others = Counter(status.value for status in statuses if status is not Status.PASSED)
     rest = (
         f" ({', '.join(f'{number} {status}' for status, number in sorted(others.items()))})" if others else ""
     )
-    summary = f"{len(run.passed)} of {len(run.collected)} tests{rest}" if run.sessions else ""
+    summary = f"{len(run.passed_here)} of {len(run.collected)} tests{rest}" if run.sessions else ""
     return StageResult.of(NAME, judged.findings, summary)
 
 
@@ -47,11 +48,13 @@ def judged_suite(context: Context) -> JudgedSuite:
 def _judge(context: Context) -> JudgedSuite:
     suite = context.shared(Suite)
     startup.require_pytest(context, suite)
-    run = first_run(context)
+    run, plan = first_run(context), context.shared(first_plan)
+    causes = _causes(context, run, known=()) if run.is_shortcut and run.sessions else {}
+    if run.is_shortcut and not _stands(run, causes):
+        run, causes = whole_run(context, plan, "a test failed, and only a plain run can tell why"), {}
     if not run.sessions:
         return JudgedSuite(run, tuple(startup.findings(context, suite, run)))
-    causes: dict[str, Cause] = {}
-    for stretch in suite.stretches(run, context.comparison.head, context.shared(first_plan), "Running tests"):
+    for stretch in suite.stretches(run, context.comparison.head, plan, "Running tests"):
         run = stretch
         causes |= _causes(context, run, known=causes)
         if any(cause.is_blamed for cause in causes.values()):
@@ -60,7 +63,18 @@ def _judge(context: Context) -> JudgedSuite:
     if not any(finding.severity is Severity.FAILURE for finding in findings):
         startup.require_a_working_suite(run)
         findings += completeness.findings(context, suite, run)
+        if isinstance(index := index_of(context), Index) and not (run.not_run or run.elsewhere):
+            index.learn(run)
     return JudgedSuite(run, tuple(findings))
+
+
+def _stands(run: Run, causes: Mapping[str, Cause]) -> bool:
+    """Whether a run that was narrowed, counted or split says what a plain one would."""
+    if any(cause.is_blamed for cause in causes.values()):
+        return True
+    known = run.selection and run.selection.known_failures
+    is_as_known = all(cause is Cause.OLD and name in (known or ()) for name, cause in causes.items())
+    return is_as_known and run.sessions > 0 and not (causes and run.not_run)
 
 
 def _causes(context: Context, run: Run, known: Collection[str]) -> dict[str, Cause]:

@@ -40,7 +40,7 @@ class Repeats:
             for owner, counts in before.items()
             if any(after.get(owner, {}).get(need, 0) < count for need, count in counts.items())
         ]
-        journal.emit("repeated", next(iter([*served, *failed]), None))
+        journal.emit("repeated", next(iter([*served, *failed]), None), list(ledger.tally.callers))
 
     def _run_again(self, tests: list[str]) -> list[str]:
         """Returns the first that fails."""
@@ -49,7 +49,9 @@ class Repeats:
             getattr(getattr(item, "dtest", None), "globs", {}).update(names)
             journal.emit("context", "outside", "")
             ledger.switch(owner)
-            reports = runtestprotocol(item, log=False, nextitem=following and self._items[following][0])
+            reports = runtestprotocol(
+                item, log=False, nextitem=self._items[following][0] if following else None
+            )
             ledger.switch(EVERY_TEST)
             if any(report.failed for report in reports):
                 return [owner]

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import builtins
 import gc
+import locale
+import logging
 import os
 import sys
 from collections import deque
@@ -53,8 +55,8 @@ class _Contents:
 class _Names(_Contents):
     """A namespace, in which each name is a root of its own."""
 
-    def __init__(self, home: str, names: dict[Any, Any]) -> None:
-        super().__init__((home, ""), [names])
+    def __init__(self, home: str, names: dict[Any, Any], prefix: str = "") -> None:
+        super().__init__((home, prefix), [names])
         self._names, self._before = names, dict(names)
 
     def altered(self) -> Iterator[tuple[Root, list[object]]]:
@@ -67,7 +69,7 @@ class _Names(_Contents):
             old, new = before.get(key, self), now.get(key, self)
             is_same = old is new or (type(old) is type(new) and type(old) in _PLAIN and old == new)
             if not (is_same or name.startswith(_INCIDENTAL) or (old is self and type(new) is ModuleType)):
-                yield (self.root[0], name), [new]
+                yield (self.root[0], self.root[1] + name), [new]
 
 
 class State:
@@ -80,11 +82,16 @@ class State:
         self._all: _Contents | None = None  # of the quiet ones, to compare them in one go
         self._seen: dict[int, object] = {}
         self._reported: set[Root] = set()
-        self._folder = _SYSTEM[0]()
+        self._settings = _settings()
         self._tests: list[str] = []  # since the last check
 
     def add_module(self, path: str, names: dict[str, Any]) -> None:
         self._add_names(path, names)
+        for value in list(names.values()):
+            if type(value) is ModuleType and id(value) not in self._seen:
+                self._seen[id(value)] = value
+                if redirect.in_tree(str(value.__dict__.get("__file__"))) is None:
+                    self._quiet.append(_Names("", value.__dict__, f"{value.__dict__.get('__name__')}."))
 
     def add_fixture(self, fixture: str, value: object) -> _Contents:
         watched = _Contents((fixture, ""), self._nodes(value, {}))
@@ -109,10 +116,10 @@ class State:
             self._busy += [each for each in stirred if isinstance(each, _Names)]
             self._quiet = [each for each in self._quiet if each not in stirred]
             self._all = _Contents(("", ""), [node for each in self._quiet for node in each.nodes])
-        with suppress(OSError):
-            if (folder := _SYSTEM[0]()) != self._folder:
-                self._folder = folder
-                self._tell(("", "chdir"), [])
+        before, self._settings = self._settings, _settings()
+        for name, value in self._settings.items():
+            if before.get(name, value) != value:
+                self._tell(("", name), [])
         self._tests = []
 
     def _report(self, watched: _Contents) -> bool:
@@ -153,6 +160,20 @@ class State:
             nodes += [value] if can_change else []
             pending += [(part, depth + 1) for part in parts if type(part) not in _PLAIN]
         return nodes
+
+
+def _settings() -> dict[str, object]:
+    """Those of the process that live in no namespace."""
+    found: dict[str, object] = {"the recursion limit": sys.getrecursionlimit()}
+    with suppress(Exception):
+        found["the logging level"] = logging.root.level, logging.root.manager.disable
+        found["the locale"] = locale.setlocale(locale.LC_ALL)
+        if "decimal" in sys.modules:
+            context = sys.modules["decimal"].getcontext()
+            found["the decimal context"] = context.prec, context.rounding
+    with suppress(OSError):
+        found["the current folder"] = _SYSTEM[0]()
+    return found
 
 
 def _opened_up(value: Any, kind: Any) -> tuple[bool, list[Any]]:

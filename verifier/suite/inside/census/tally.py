@@ -19,6 +19,7 @@ class Tally:
         self.counts: dict[str, dict[str, int]] = {}  # by owner, for its latest go
         # For each call on the way to changed code, who made it last. If it fills a cache, that is still warm.
         self.last_callers: dict[tuple[Any, Any], tuple[str, ...]] = {}
+        self.callers: set[tuple[str, str]] = set()  # the project's functions on those ways
         self._owners = owners
 
     def begin(self, owner: str) -> None:
@@ -43,5 +44,6 @@ class Tally:
                 if frame.f_code.co_name.startswith("test"):  # or each test would be a way of its own
                     return
                 self.last_callers[callee, caller] = under_way
+                self.callers.add((file[len(tree) + 1 :], frame.f_code.co_name))
                 callee = caller
             frame = frame.f_back

@@ -1,0 +1,1 @@
+"""The index of what each test needs, and the selection of the tests that a change can affect."""
