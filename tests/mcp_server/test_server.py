@@ -1,14 +1,11 @@
 """Through the SDK's client, over real stdio."""
 
 import os
-import sys
-from contextlib import asynccontextmanager
 
 import anyio
 import pytest
-from mcp import Client, StdioServerParameters
 
-from tests.till import BROKEN, FILES, HARMLESS, RENAMED, UNTESTED
+from tests.till import BROKEN, HARMLESS, RENAMED, UNTESTED
 
 BREAKING = "--- a/till.py\n+++ b/till.py\n@@ -2 +2 @@\n-    return sum(prices)\n+    return prices[0]\n"
 STUCK = """\
@@ -22,27 +19,6 @@ def test_stuck():
 
 pytestmark = pytest.mark.anyio
 both_protocols = pytest.mark.parametrize("mode", ["auto", "legacy"])
-
-
-@pytest.fixture
-def anyio_backend():
-    return "asyncio"
-
-
-@pytest.fixture
-def serve(project):
-    project.commit(FILES)
-
-    @asynccontextmanager
-    async def start(*flags, mode="auto"):
-        args = ["-m", "verifier", "mcp", "--python", str(project.python), *flags]
-        server = StdioServerParameters(
-            command=sys.executable, args=args, cwd=project.root, env=dict(os.environ)
-        )
-        async with Client(server, mode=mode) as client:
-            yield client
-
-    return start
 
 
 async def call(client, tool="verify_change", progress_callback=None, **arguments):

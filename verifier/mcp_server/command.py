@@ -27,6 +27,7 @@ def command(
 
     from mcp.server import MCPServer
 
+    from verifier.gates.analysers.resident import RESIDENT
     from verifier.mcp_server.roots import AllowedRoot
     from verifier.mcp_server.tools import INSTRUCTIONS, register
     from verifier.options import Options
@@ -36,4 +37,5 @@ def command(
         "verify-diff", instructions=INSTRUCTIONS, version=version("verify-diff"), log_level="WARNING"
     )
     register(server, allowed, Options(python=python, test_cmd=test_cmd, sandbox=sandbox))
-    server.run("stdio")
+    with RESIDENT.kept():
+        server.run("stdio")

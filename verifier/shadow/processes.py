@@ -8,7 +8,7 @@ import sys
 import tempfile
 import threading
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Generator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Self
@@ -18,7 +18,7 @@ from verifier.options import Options
 
 POLL_SECONDS = 0.05
 _KEPT_OUTPUT = 64 << 20
-_RUN_MARKER = "VERIFY_DIFF_RUN"
+RUN_MARKER = "VERIFY_DIFF_RUN"
 
 
 @dataclass(frozen=True)
@@ -77,15 +77,31 @@ def _drain(stream: IO[bytes], kept: bytearray) -> None:
             del kept[:-_KEPT_OUTPUT]
 
 
+@contextlib.contextmanager
+def _as_input(given: bytes | int) -> Generator[IO[bytes] | int]:
+    """`given` is what the child is to read, or a descriptor for it to read from."""
+    if isinstance(given, int):
+        yield given
+    elif not given:
+        yield subprocess.DEVNULL
+    else:
+        with tempfile.TemporaryFile() as file:
+            file.write(given)
+            file.seek(0)
+            yield file
+
+
 class Processes:
-    def __init__(self, environment: Mapping[str, str], options: Options, held_lock: int) -> None:
-        self.environment = {**environment, _RUN_MARKER: os.urandom(8).hex()}
+    def __init__(
+        self, environment: Mapping[str, str], options: Options, held_lock: int | None = None
+    ) -> None:
+        self.environment = {**environment, RUN_MARKER: os.urandom(8).hex()}
         self.wrap: Callable[[list[str], Path], list[str]] = lambda argv, cwd: argv
         self._cancel = options.cancel
         self._stopped = threading.Event()
         self._deadline = time.monotonic() + options.time_budget if options.time_budget else None
         # The guardian shares the workspace's lock, so nobody takes the workspace while children live.
-        marker = f"{_RUN_MARKER}={self.environment[_RUN_MARKER]}"
+        marker = f"{RUN_MARKER}={self.environment[RUN_MARKER]}"
         self._guardian = subprocess.Popen(
             [sys.executable, "-I", "-S", str(Path(__file__).with_name("guardian.py")), marker],
             bufsize=0,
@@ -93,7 +109,7 @@ class Processes:
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
             start_new_session=True,
-            pass_fds=[held_lock],
+            pass_fds=[] if held_lock is None else [held_lock],
         )
 
     def __enter__(self) -> Self:
@@ -117,18 +133,20 @@ class Processes:
             raise Cancelled
 
     def start(
-        self, argv: Sequence[str | Path], cwd: Path, env: Mapping[str, str] | None = None, stdin: bytes = b""
+        self,
+        argv: Sequence[str | Path],
+        cwd: Path,
+        env: Mapping[str, str] | None = None,
+        stdin: bytes | int = b"",
     ) -> Child:
         self.check_in()
-        with tempfile.TemporaryFile() as given:
-            given.write(stdin)
-            given.seek(0)
+        with _as_input(stdin) as given:
             try:
                 process = subprocess.Popen(
                     self.wrap([str(word) for word in argv], cwd),
                     cwd=cwd,
                     env={**self.environment, "PWD": str(cwd), **(env or {})},
-                    stdin=given if stdin else subprocess.DEVNULL,
+                    stdin=given,
                     stdout=subprocess.PIPE,
                     stderr=subprocess.PIPE,
                     start_new_session=True,

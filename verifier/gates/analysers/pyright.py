@@ -15,7 +15,8 @@ from verifier.change.snapshot import Entry, Mode, Snapshot
 from verifier.context import Context
 from verifier.gates.analysers.model import AnalyserFailed, Diagnostic
 from verifier.gates.analysers.pyright_settings import SETTINGS_NAMES, Project, PyrightSettings
-from verifier.gates.analysers.running import base_settings, run_for_json
+from verifier.gates.analysers.resident import RESIDENT
+from verifier.gates.analysers.running import base_settings, read_json
 
 _AIMED_SETTINGS = "verify-diff.pyrightconfig.json"
 _LINKS = ".verify-diff-packages"
@@ -58,8 +59,11 @@ class Pyright:
         flags = ["--outputjson", "--pythonpath", context.interpreter.executable, "--project", _AIMED_SETTINGS]
         # Messages are matched in English. The compile cache saves node a part of its start-up.
         env = {"LC_ALL": "C.UTF-8", "NODE_COMPILE_CACHE": str(context.workspace.bytecode / "node")}
-        argv = [*self._command(), *flags]
-        return run_for_json(context, argv, root / project.folder, partial(_read, root), env=env)
+        command, cwd = self._command(), root / project.folder
+        argv = [*command, *flags]
+        done = RESIDENT.run(context, argv, cwd, env) if len(command) > 1 else None  # not for a script
+        done = done or context.processes.run(argv, cwd, env, context.settings.command_timeout)
+        return read_json(done, partial(_read, root))
 
     def _command(self) -> list[str | Path]:
         """The program itself, never the Python wrapper around it, which may go online."""

@@ -11,7 +11,7 @@ from verifier.change.snapshot import Entry, Snapshot
 from verifier.context import Context
 from verifier.gates.analysers.model import AnalyserFailed, Diagnostic
 from verifier.gates.analysers.ruff_scope import is_within, linted_places
-from verifier.gates.analysers.running import base_settings, beside, folders_above, run_for_json, tool_table
+from verifier.gates.analysers.running import base_settings, beside, folders_above, read_json, tool_table
 from verifier.settings import read_toml
 
 _SETTINGS = (".ruff.toml", "ruff.toml", "pyproject.toml")
@@ -73,10 +73,12 @@ class Ruff:
         from ruff import find_ruff_bin  # pyright: ignore[reportMissingTypeStubs]
 
         command = [self._context.interpreter.script("ruff") or find_ruff_bin(), "check", *_READ_ONLY, *flags]
+        timeout = self._context.settings.command_timeout
         found: list[Diagnostic] = []
         for start in range(0, len(paths), _FILES_PER_RUN):
             files = [f"./{path}" for path in paths[start : start + _FILES_PER_RUN]]
-            found += run_for_json(self._context, [*command, *files], root, partial(_read, root))
+            done = self._context.processes.run([*command, *files], root, timeout=timeout)
+            found += read_json(done, partial(_read, root))
         return found
 
     def _folder_has_settings(self, folder: str) -> bool:

@@ -2,8 +2,7 @@
 
 import json
 import posixpath
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from pathlib import Path
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 from verifier.change.comparison import FileChange
@@ -11,6 +10,7 @@ from verifier.change.snapshot import Entry, Mode, Snapshot
 from verifier.context import Context
 from verifier.gates.analysers.model import AnalyserFailed, Diagnostic
 from verifier.settings import read_toml
+from verifier.shadow.processes import Finished
 
 _SUFFIXES = (".py", ".pyi")
 
@@ -67,17 +67,8 @@ def beside(path: str, relative: object) -> str | None:
     return "" if joined == "." else joined
 
 
-def run_for_json(
-    context: Context,
-    argv: Sequence[str | Path],
-    cwd: Path,
-    read: Callable[[Any], list[Diagnostic]],
-    *,
-    env: Mapping[str, str] | None = None,
-    stdin: bytes = b"",
-) -> list[Diagnostic]:
-    """Runs a command that exits 0 or 1 and prints JSON, and reads that with `read`."""
-    done = context.processes.run(argv, cwd, env, context.settings.command_timeout, stdin)
+def read_json(done: Finished, read: Callable[[Any], list[Diagnostic]]) -> list[Diagnostic]:
+    """Reads with `read` the output of a command that is to exit 0 or 1 and print JSON."""
     if done.timed_out:
         raise AnalyserFailed("It did not finish within the `command-timeout` setting.")
     if done.status not in (0, 1):
