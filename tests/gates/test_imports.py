@@ -43,6 +43,10 @@ HARMLESS = {
     ),
     "setup.py": ({"setup.py": "setup(install_requires=['attrs'])"}, {"main.py": "import attr"}),
     "new dependency of another name": (MAIN, {"requirements.txt": "odd-kit", "main.py": "import strange"}),
+    "made by a method": (
+        {**LIB, "u.py": "from app.lib import g"},
+        {"app/lib.py": "class A:\n def f(self):\n  global g\n  g = 1\nA().f()"},
+    ),
     "module getattr": ({**LIB, "u.py": "from app.lib import g"}, {"app/lib.py": "def __getattr__(n): ..."}),
     "made by globals": ({**LIB, "u.py": "from app.lib import g"}, {"app/lib.py": "globals().update(g=1)"}),
     "re-exported by star": (
@@ -166,3 +170,9 @@ def test_a_new_cycle_that_raises_fails(compare, name):
 
 def test_is_not_needed_without_python(compare):
     assert imports.check(compare(LIB, {"README.md": "Hello"})).outcome == "not-needed"
+
+
+def test_an_import_that_stays_is_judged_again_if_its_package_changes(compare):
+    base = {"app/__init__.py": "import sys\nsys.modules['app.made'] = sys", "u.py": "import app.made\n"}
+    context = compare(base, {"app/__init__.py": "import sys\nglobals()", "u.py": "import app.made\nx = 1"})
+    assert failures(context) == [("broken-import", "u.py", 1)]

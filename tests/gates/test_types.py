@@ -2,7 +2,8 @@ import pytest
 
 from tests.support import make_environment, site_packages
 from verifier.gates import types
-from verifier.gates.analysers.reach import typed_dependants
+from verifier.gates.analysers.pyright import Pyright
+from verifier.gates.analysers.reach import callers, typed_dependants
 from verifier.report.model import Outcome
 
 
@@ -140,6 +141,7 @@ NOT_NEEDED = {
     "left out by the settings": ({"pyrightconfig.json": '{"include": ["app"]}'}, FIND + WRONG),
     "no call": ({}, FIND.replace("return key", "return key + ''")),
     "a tested call": (TESTED, FIND.replace("return key", "return str(key)")),
+    "an optional parameter": ({"use.py": USE}, FIND.replace("key: str", "key: str, n=1, *, strict=False")),
 }
 
 
@@ -180,6 +182,48 @@ def test_only_dependants_that_can_be_affected_are_checked(project, old, new, exp
     )
     with project.context({"store.py": STORE.replace(old, new)}) as context:
         assert typed_dependants(context, list(context.comparison.files), lambda path: True) == expected
+
+
+SIGNATURES = {
+    "optional": ("a, /, b, *, c", "a, /, b=1, d=2, *rest, c=3, e=4, **more", False),
+    "required": ("a", "a, b", True),
+    "required by name": ("a", "a, *, b", True),
+    "no longer optional": ("a, b=1", "a, b, c=2", True),
+    "inserted": ("a, b=1", "a, c=2, b=1", True),
+    "only by position": ("a", "a, /, b=1", True),
+    "only by name": ("a, b=1", "a, *, b=1", True),
+    "gone": ("a, *, b=1", "a, *, c=1", True),
+    "taken from the rest": ("a, *rest, **more", "a, b=1, *rest, **more", True),
+}
+
+
+@pytest.mark.parametrize(("old", "new", "may_break"), SIGNATURES.values(), ids=SIGNATURES)
+def test_callers_are_checked_unless_every_call_still_fits(compare, old, new, may_break):
+    library = "def send({0}): ...\nclass Box:\n    def fill({0}): ...\n"
+    base = {
+        "lib.py": library.format(old),
+        "direct.py": "from lib import send\n",
+        "relayed.py": "from direct import send\n",
+        "method.py": "box.fill()\n",
+        "stranger.py": "from socket import send\n",
+    }
+    context = compare(base, {"lib.py": library.format(new)})
+    expected = {"lib.py", "direct.py", "relayed.py", "method.py"} if may_break else set()
+    assert callers(context, list(context.comparison.files)) == expected
+
+
+def test_a_new_method_sends_only_its_older_callers_to_pyright(compare):
+    box = "class Box(dict):\n    size = 1\n"
+    base = {"lib.py": box, "old.py": "box.get(1)\n", "new.py": ""}
+    context = compare(base, {"lib.py": box + "    def get(self): ...\n", "new.py": "box.get()\n"})
+    assert callers(context, list(context.comparison.files)) == {"old.py"}
+
+
+def test_without_settings_old_errors_do_not_cost_a_run_on_the_base(project, monkeypatch):
+    runs, run = [], Pyright.run
+    monkeypatch.setattr(Pyright, "run", lambda *args: runs.append(args) or run(*args))
+    stage = result(project, {"m.py": WRONG}, {"m.py": WRONG + "def f():\n    return str(1)\n"})
+    assert (stage.findings, len(runs)) == ((), 1)
 
 
 def test_the_projects_own_pyright_is_used_and_must_give_a_readable_answer(project, tmp_path):

@@ -40,7 +40,13 @@ def check(context: Context) -> StageResult:
         ran = lines_run(context, {(each.path, each.line) for each in breaks}) if breaks else ()
         return [e for e in found if covers(e.path) or (e in breaks and (e.path, e.line) not in ran)]
 
-    return StageResult.of(NAME, judge(context, pyright, paths, certain_among, _WORDING))
+    written = {(c.path, line + 1) for c in changes for hunk in c.hunks for line in hunk.new}
+
+    def matters(found: Diagnostic) -> bool:
+        """Code that nobody has typed is full of old errors, and a note is not worth a second run for them."""
+        return covers(found.path) or (found.path, found.line) in written or is_broken_use(context, found)
+
+    return StageResult.of(NAME, judge(context, pyright, paths, certain_among, _WORDING, matters))
 
 
 def _at_risk_without_settings(context: Context, pyright: Pyright, changes: list[FileChange]) -> set[str]:

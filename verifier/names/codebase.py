@@ -37,6 +37,7 @@ class Codebase:
         self.answers: dict[object, Any] = {}
         self._contents = context.shared(_Contents)
         self._mentions: dict[str, list[str]] = {}
+        self._importers: dict[str, list[str]] = {}
 
     @cached_property
     def locations(self) -> Locations:
@@ -88,11 +89,14 @@ class Codebase:
 
     def importing(self, words: Collection[str]) -> list[str]:
         """The Python files that may have one of these words in an import statement."""
-        return [
-            path
-            for path in (self.snapshot.python_files if words else ())
-            if any(has_word(self._import_lines(path), word) for word in words)
-        ]
+        return sorted({path for word in words for path in self._importing(word)})
+
+    def _importing(self, word: str) -> list[str]:
+        if word not in self._importers:
+            plain = word.encode()
+            lines = ((path, self._import_lines(path)) for path in self.snapshot.python_files)
+            self._importers[word] = [path for path, text in lines if plain in text and has_word(text, word)]
+        return self._importers[word]
 
     def module(self, importer: str, imported: Import) -> Module | None:
         """The project's module that an import names, before its `import` keyword in the `from` form."""

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from verifier.context import Context
-from verifier.names.codebase import Codebase, base_of, has_word, head_of
+from verifier.names.codebase import Codebase, base_of, has_word, head_of, remembered
 from verifier.names.imports import Import
 
 _WHOLE = "*"
@@ -18,17 +18,21 @@ def imported_files(context: Context, path: str) -> set[str]:
     }
 
 
-def importers(context: Context, paths: Iterable[str]) -> set[str]:
+def importers(context: Context, paths: Iterable[str], among: set[str] | None = None) -> set[str]:
     """The head files that import any of these files, directly or through re-exports.
 
-    A file that the change deletes is looked up in the base.
+    A file that the change deletes is looked up in the base. Asking `among` a few files is far quicker.
     """
     found: set[str] = set()
     for path in paths:
         if path.endswith(".py"):
-            found |= _dependants(
-                head_of(context) if path in context.comparison.head else base_of(context), path
-            )
+            codebase = head_of(context) if path in context.comparison.head else base_of(context)
+            if among is None:
+                found |= _dependants(codebase, path)
+            else:
+                near = among.intersection(codebase.possible_importers(path))
+                direct = {user for user in near if any(_imports_in(codebase, user, path))}
+                found |= direct if among - {path} == direct else among & _dependants(codebase, path)
     return {path for path in found if path in context.comparison.head}
 
 
@@ -38,10 +42,15 @@ def imports_of(codebase: Codebase, target: str, word: str | None = None) -> Iter
         content = codebase.content(path)
         if word and not has_word(content, word) and b"import *" not in content:
             continue
-        if path != target and (source := codebase.source(path)):
-            yield from ((path, each) for each in source.imports if target in codebase.loaded_by(path, each))
+        yield from ((path, each) for each in _imports_in(codebase, path, target))
 
 
+def _imports_in(codebase: Codebase, path: str, target: str) -> Iterator[Import]:
+    if path != target and (source := codebase.source(path)):
+        yield from (each for each in source.imports if target in codebase.loaded_by(path, each))
+
+
+@remembered
 def _dependants(codebase: Codebase, target: str) -> set[str]:
     found: set[str] = set()
     pending = [(target, _WHOLE)]

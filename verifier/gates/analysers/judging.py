@@ -28,13 +28,17 @@ def judge(
     paths: Collection[str],
     certain_among: Callable[[list[Diagnostic]], Collection[Diagnostic]],
     wording: Wording,
+    matters: Callable[[Diagnostic], bool] = bool,
 ) -> list[Finding]:
-    """The findings for these head files. Only the diagnostics that `certain_among` keeps can fail."""
+    """The findings for these head files. Only the diagnostics that `certain_among` keeps can fail.
+
+    The base is not checked, and so nothing counts as new, unless one of them `matters`.
+    """
     try:
         shown = analyser.run(context.comparison.head, paths)
         unreadable = {found.path: found for found in reversed(shown) if found.unreadable}
         shown = [found for found in shown if found.path not in unreadable]
-        new = _new(context, analyser, shown, context.comparison.base)
+        new = _new(context, analyser, shown, context.comparison.base) if any(map(matters, shown)) else []
         hidden = _hidden(context, analyser, set(paths) - set(unreadable), shown)
     except AnalyserFailed as failure:
         return [_no_answer(analyser, str(failure))]

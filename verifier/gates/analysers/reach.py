@@ -88,23 +88,26 @@ def callers(context: Context, changes: list[FileChange]) -> set[str]:
     head = head_of(context)
     found: set[str] = set()
     for change in changes:
-        reshaped = set(_reshaped(context, change))
         paths = [_module_of(path) for path in {change.old_path, change.new_path} if path]
-        users = {change.path, *importers(context, paths)} & head.snapshot.keys() if reshaped else set[str]()
-        for owner, name in reshaped:
-            if name == ANY_NAME:
-                found |= users
-            elif owner:  # an instance reaches files that never import its class
+        for owner, name in set(_reshaped(context, change)):
+            if owner:  # an instance reaches files that never import its class
                 called = f".{name}(".encode()
-                found.update(path for path in head.snapshot.python_files if called in head.content(path))
+                # Where every such call is new, it is judged as the other changed calls are.
+                new = {c.path for c in changes if c.old_path == c.new_path and called not in c.old}
+                found.update(
+                    p for p in head.snapshot.python_files if called in head.content(p) and p not in new
+                )
             else:
-                found.update(head.mentioning(name, users))
+                among = None if name == ANY_NAME else set(head.mentioning(name))
+                found |= importers(context, paths, among)
+                if change.new_path and (among is None or head.mentioning(name, [change.new_path])):
+                    found.add(change.new_path)
     return found
 
 
 def _reshaped(context: Context, change: FileChange) -> Iterator[tuple[str, str]]:
-    old = call_shapes(base_of(context).source(change.old_path))
-    new = call_shapes(head_of(context).source(change.new_path))
+    before = base_of(context).source(change.old_path)
+    old, new = call_shapes(before), call_shapes(head_of(context).source(change.new_path), before)
     for owner, name in {*old, *new}:
         # A new method may override an inherited one.
         if old.get((owner, name)) != new.get((owner, name)) and ((owner, name) in old or ("", owner) in old):

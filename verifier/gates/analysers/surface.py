@@ -22,24 +22,29 @@ def typed_surface(source: Source | None) -> dict[str, str]:
     return surface
 
 
-def call_shapes(source: Source | None) -> dict[tuple[str, str], str]:
-    """For each module-level name and each method (by class and name), what a call of it has to fit."""
+def call_shapes(source: Source | None, before: Source | None = None) -> dict[tuple[str, str], str]:
+    """For each module-level name and each method (by class and name), what a call of it has to fit.
+
+    A function that still takes every call that it took in `before` keeps the shape that it had there.
+    """
     shapes: dict[tuple[str, str], str] = defaultdict(str)
     for statement, when in source.statements if source else ():
         if when.lazy or not source:
             continue
         parent = source.parents[statement]
         owner = parent.name if isinstance(parent, ast.ClassDef) else ""
-        for name, shape in _shapes(statement):
+        own = f"{owner}.{statement.name}".lstrip(".") if isinstance(statement, Function) else ""
+        for name, shape in _shapes(statement, before.functions.get(own) if before else None):
             # A constructor's parameters, and a dataclass's fields, are called by the name of the class.
             constructs = name in ("__init__", "__new__") or not isinstance(statement, Function | ast.ClassDef)
             shapes[("", owner) if owner and constructs else (owner, name)] += f"{name}:{shape};"
     return shapes
 
 
-def _shapes(statement: ast.stmt) -> Iterator[tuple[str, str]]:
+def _shapes(statement: ast.stmt, before: Function | None) -> Iterator[tuple[str, str]]:
     match statement:
         case ast.FunctionDef(name=name, args=args) | ast.AsyncFunctionDef(name=name, args=args):
+            args = before.args if before and _only_widens(before.args, args) else args
             names = [[each.arg for each in group] for group in (args.posonlyargs, args.args, args.kwonlyargs)]
             optional = [len(args.defaults), *map(bool, [*args.kw_defaults, args.vararg, args.kwarg])]
             yield name, f"{names}{optional}{list(map(ast.unparse, statement.decorator_list))}"
@@ -54,6 +59,28 @@ def _shapes(statement: ast.stmt) -> Iterator[tuple[str, str]]:
             yield from ((name, shape) for name in _names_bound(statement))
         case _:
             pass
+
+
+def _only_widens(old: ast.arguments, new: ast.arguments) -> bool:
+    """Whether all that is new is optional, and takes no argument that used to go elsewhere."""
+
+    def names(parameters: list[ast.arg]) -> list[str]:
+        return [each.arg for each in parameters]
+
+    def required(args: ast.arguments) -> set[str]:
+        positional = names([*args.posonlyargs, *args.args])
+        named = (
+            each.arg for each, default in zip(args.kwonlyargs, args.kw_defaults, strict=True) if not default
+        )
+        return {*positional[: len(positional) - len(args.defaults)], *named}
+
+    return (
+        not (old.vararg or old.kwarg)
+        and names(old.posonlyargs) == names(new.posonlyargs)
+        and names(old.args) == names(new.args)[: len(old.args)]
+        and set(names(old.kwonlyargs)) <= set(names(new.kwonlyargs))
+        and required(new) <= required(old)
+    )
 
 
 def _typed(statement: ast.stmt) -> Iterator[str]:
