@@ -1,11 +1,13 @@
 """Fails when an import no longer resolves. It runs none of the project's code."""
 
+import ast
 import difflib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
 from verifier.context import Context
+from verifier.layout import is_documentation
 from verifier.names.codebase import Codebase, base_of, head_of, module_word
 from verifier.names.declared import declared, may_bring
 from verifier.names.exports import exports, makes_submodules, provides, starred
@@ -21,10 +23,12 @@ def check(context: Context) -> StageResult:
     paths = judge.affected_files()
     if not paths and not any(change.is_python for change in context.comparison.files):
         return StageResult(NAME, Outcome.NOT_NEEDED)
-    from verifier.gates.import_cycles import new_cycles  # slow to load
-
     findings = [finding for path in paths for finding in judge.findings(path)]
-    return StageResult.of(NAME, [*findings, *new_cycles(context)])
+    if not judge.only_bodies_change():
+        from verifier.gates.import_cycles import new_cycles  # slow to load
+
+        findings += new_cycles(context)
+    return StageResult.of(NAME, findings)
 
 
 @dataclass(frozen=True)
@@ -64,9 +68,25 @@ class _Judge:
                 words |= self._lost_names(old)
         return words - {""}
 
+    @cached_property
+    def _modules_stay(self) -> bool:
+        """Whether every module is found where it was."""
+        return all(
+            (c.old_path, c.old_mode) == (c.new_path, c.new_mode) and (c.is_python or is_documentation(c.path))
+            for c in self._changes
+        )
+
+    def only_bodies_change(self) -> bool:
+        """Then loading each module takes the steps that it took."""
+        paths = (change.path for change in self._changes if change.is_python)
+        sides = ((self._base.source(path), self._head.source(path)) for path in paths)
+        return (self._modules_stay and not self._upset_words) and all(
+            old and new and ast.dump(old.outline.tree) == ast.dump(new.outline.tree) for old, new in sides
+        )
+
     def _is_as_before(self, path: str, imported: Import) -> bool:
         """Whether the base has this import too, and all that it looks for is where it was."""
-        if self._upset_words or not all(c.is_python and c.old_path == c.new_path for c in self._changes):
+        if self._upset_words or not self._modules_stay:
             return False
         old = self._base.source(path)
         had = old and any(each.written == imported.written and not each.when.guarded for each in old.imports)
