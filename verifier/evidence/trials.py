@@ -42,9 +42,12 @@ class Examiner:
         rank = {name: index for index, name in enumerate(self._noticers)}
         return sorted(spread, key=lambda n: (rank.get(n, len(rank)), n not in self.favoured))
 
+    def steady(self, tests: Iterable[str]) -> list[str]:
+        return [name for name in tests if name not in self._unsteady]
+
     def examine(self, tests: Sequence[str], edited: RunTests, plain: RunTests, restores: bool) -> Trial:
         """`restores`: the edit is old code. Its failing to import counts, but not its naming what is gone."""
-        waiting = [name for name in tests if name not in self._unsteady]
+        waiting = self.steady(tests)
         passed: list[str] = []
         for _ in range(_FALSE_ALARMS):
             if not waiting:

@@ -1,100 +1,128 @@
 """Many short runs of a few tests, each with its own edits: forked from one collection where that is safe."""
 
 import os
-import select
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
 from typing import Self
 
 from verifier.change.snapshot import Snapshot
-from verifier.shadow.processes import Child, Finished
-from verifier.suite.plan import Plan
+from verifier.context import Context
+from verifier.suite.crew import Crew, default_jobs
+from verifier.suite.plan import Mark, Plan
 from verifier.suite.results import Run
 from verifier.suite.runner import Suite
+from verifier.suite.server import Server
+
+
+def files_of(tests: Iterable[str]) -> set[str]:
+    return {name.partition("::")[0] for name in tests}
+
+
+def _kept_servers(context: Context) -> dict[str, Server]:
+    """By their snapshot's digest. They end with the verification, as all its processes do."""
+    return {}
 
 
 class Bench:
-    """Holds the suite's stage while it is open."""
+    """Holds the suite's stage while it is open, and leaves its collection to the snapshot's next bench."""
 
-    def __init__(self, suite: Suite, snapshot: Snapshot) -> None:
-        self._suite = suite
-        self._snapshot = snapshot
+    def __init__(self, suite: Suite, snapshot: Snapshot, marks: Collection[Mark] = ()) -> None:
+        """`marks` are those that `record` reports on."""
+        self._suite, self._snapshot, self._marks = suite, snapshot, marks
+        self._kept = suite.context.shared(_kept_servers)
         self._files: set[str] = set()
-        self._server: _Server | None = None
+        self._crew: Crew | None = None
         self._may_fork = hasattr(os, "fork")
 
     def __enter__(self) -> Self:
         self._suite.lock.acquire()
         return self
 
-    def __exit__(self, *_: object) -> None:
-        self._dismiss()
-        self._suite.lock.release()
+    def __exit__(self, kind: object, *_: object) -> None:
+        try:
+            self.dismiss() if kind else self._leave()
+        finally:
+            self._suite.lock.release()
 
     def expect(self, tests: Iterable[str]) -> None:
-        """Tests that will be asked for. Any other costs a new collection."""
-        files = {name.partition("::")[0] for name in tests}
-        if not files <= self._files:
-            self._files |= files
-            self._dismiss()
+        """Tests that may be asked for. Any other can cost a new collection."""
+        self._files |= files_of(tests)
 
-    def run(self, plan: Plan, fresh: bool = False) -> Run:
-        """The plan needs `only` and `first_failure`. `fresh` is for edits that must be there at import."""
-        if not fresh and self._may_fork:
-            self.expect(plan.only or ())
-            if self._server is None:
-                self._server = _Server(self._suite, self._snapshot, sorted(self._files))
-                self._may_fork = self._server.start()
-            if self._may_fork:
-                run = self._server.run(plan)
-                if run.finished.timed_out:
-                    self._dismiss()
-                # A custom command may start several pytests, and only the first serves.
-                if run.sessions and (run.collected.keys() >= set(plan.only or ()) or not self._suite.command):
-                    return run
-        # A fresh run clears the folder, which takes away what the server's collection may have written.
-        self._dismiss()
-        return self._suite.run(self._snapshot, plan)
+    def run(self, plan: Plan, fresh: bool = False, upcoming: Iterable[Plan] = ()) -> Run:
+        """The plan needs `only`. `fresh` is for edits that must be there at import.
 
-    def _dismiss(self) -> None:
-        if self._server:
-            self._server.close()
-            self._server = None
+        `upcoming` are plans that may be asked for next, which free cores can begin on.
+        """
+        run = None if fresh else self._forked(plan, upcoming)
+        if run is None:
+            self._leave()
+        return run or self._suite.run(self._snapshot, plan)
 
+    def jobs(self, tests: Sequence[str]) -> int:
+        """How many runs of these tests `run_together` can take."""
+        crew = self._crew_for(tests)
+        return crew.size if crew else 1
 
-class _Server:
-    def __init__(self, suite: Suite, snapshot: Snapshot, tests: list[str]) -> None:
-        self._suite = suite
-        self._snapshot = snapshot
-        self._plan = Plan(only=tests, first_failure=True)
-        project = suite.stage.set(snapshot)
-        self._request = suite.stage.request(snapshot, self._plan, serve=True)
-        self._commands, self._replies = self._pipe("commands"), self._pipe("replies")
-        self._child: Child = suite.start(project, self._request, self._plan)
+    def run_together(self, plans: Sequence[Plan]) -> list[Run] | None:
+        """None where they could disturb each other, or a test did not pass."""
+        tests = {name for plan in plans for name in plan.only or ()}
+        runs = (crew := self._crew_for(tests)) and crew.run_together(plans)
+        return runs if runs and all(map(self._is_complete, plans, runs)) else None
 
-    def _pipe(self, name: str) -> int:
-        os.mkfifo(self._request.folder / name)
-        return os.open(self._request.folder / name, os.O_RDWR)  # both ends, so that opening never blocks
+    def record(self, tests: Sequence[str] | None, step: str) -> Run:
+        """Runs the tests in suite order and to the end, with the marks."""
+        plan = Plan(only=tests, marks=self._marks)
+        run = None if tests is None else self._forked(plan)
+        if run and self._crew and not run.not_run:
+            return replace(self._crew.server.collection, collected={}, results={}).continued_by(run)
+        self._leave()
+        return self._suite.run_to_end(self._snapshot, plan, step)
 
-    def start(self) -> bool:
-        self._suite.watch(self._request.events, self._plan, self._is_idle)
-        return self._take_reply()
+    def dismiss(self) -> None:
+        """Ends the collection, where no later bench will want it."""
+        self._crew = None
+        if server := self._kept.pop(self._snapshot.digest, None):
+            server.close()
 
-    def run(self, plan: Plan) -> Run:
-        request = self._suite.stage.request(self._snapshot, plan)
-        os.write(self._commands, os.fsencode(request.folder))
-        hung = self._suite.watch(request.events, plan, self._is_idle)
-        return request.events.close(Finished(0, b"", b"", timed_out=not self._take_reply()), hung)
+    def _forked(self, plan: Plan, upcoming: Iterable[Plan] = ()) -> Run | None:
+        if (crew := self._crew_for(plan.only or ())) is None:
+            return None
+        run = crew.run(plan, (each for each in upcoming if files_of(each.only or ()) <= crew.server.files))
+        if run is None:
+            return self._forked(plan)  # alone, this time
+        return run if self._is_complete(plan, run) else None
 
-    def close(self) -> None:
-        self._child.end()
-        os.close(self._commands)
-        os.close(self._replies)
+    def _is_complete(self, plan: Plan, run: Run) -> bool:
+        # A custom command may start several pytests, and only the first serves.
+        return bool(run.sessions) and (
+            run.collected.keys() >= set(plan.only or ()) or not self._suite.command
+        )
 
-    def _has_replied(self, within: float = 0) -> bool:
-        return bool(select.select([self._replies], [], [], within)[0])
+    def _crew_for(self, tests: Iterable[str]) -> Crew | None:
+        self.expect(tests)
+        server = self._kept.get(self._snapshot.digest)
+        if not (server and server.is_alive and self._files <= server.files and server.marks == self._marks):
+            self.dismiss()
+            server = self._start()
+        elif self._crew is None and server.is_self_contained:
+            self._suite.set_stage(self._snapshot)
+        if server and self._crew is None:
+            self._crew = Crew(server, self._suite.context.options.jobs or default_jobs())
+        return self._crew
 
-    def _is_idle(self, within: float) -> bool:
-        return self._has_replied(within) or self._child.exited()
+    def _start(self) -> Server | None:
+        if not self._may_fork:
+            return None
+        server = Server(self._suite, self._snapshot, self._files, self._marks)
+        self._kept[self._snapshot.digest] = server
+        self._may_fork = server.is_ready()
+        if not server.is_self_contained:
+            self._suite.tenant = server.close  # a new stage takes away what its collection wrote
+        return server if self._may_fork else None
 
-    def _take_reply(self) -> bool:
-        return self._has_replied() and bool(os.read(self._replies, 1))
+    def _leave(self) -> None:
+        if crew := self._crew:
+            crew.rest()
+            self._crew = None
+            if crew.reached_out and not crew.server.is_self_contained:  # the stage cannot be cleared for it
+                self.dismiss()

@@ -27,11 +27,18 @@ class Suite:
         self.lock = threading.RLock()  # held by whoever is using the stage
         self.command = context.options.test_cmd or context.settings.test_cmd
         self.timeout = context.options.timeout or context.settings.timeout
+        self.tenant: Callable[[], None] | None = None  # ends a process that a new stage would upset
+
+    def set_stage(self, snapshot: Snapshot) -> Path:
+        if self.tenant:
+            self.tenant()
+            self.tenant = None
+        return self.stage.set(snapshot)
 
     def run(self, snapshot: Snapshot, plan: Plan, step: str = "") -> Run:
         """`step` names the run in progress reports; without it there are none."""
         with self.lock:
-            project = self.stage.set(snapshot)
+            project = self.set_stage(snapshot)
             request = self.stage.request(snapshot, plan)
             child = self.start(project, request, plan)
             hung = None
@@ -58,7 +65,7 @@ class Suite:
     def run_command(self, snapshot: Snapshot, command: str) -> Finished:
         """Any command, with the project's imports resolving to the shadow."""
         with self.lock:
-            project = self.stage.set(snapshot)
+            project = self.set_stage(snapshot)
             environment = self.stage.environment(self.stage.request(snapshot, Plan(carry_on=False)))
             timeout = self.context.settings.command_timeout
             return self.context.processes.run(shell(command), project, environment, timeout)

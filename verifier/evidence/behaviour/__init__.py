@@ -19,17 +19,23 @@ from verifier.wording import count
 NAME = "behaviour"
 
 
+def tests_to_replay(context: Context) -> list[str]:
+    return list(dict.fromkeys(test for few in context.shared(_chosen_tests).values() for test in few))
+
+
+def _chosen_tests(context: Context) -> dict[Function, list[str]]:
+    targets = context.shared(Changes).targets if raised(context).obligations else ()
+    return {target: few for target in targets if (few := context.shared(Callers).few(target))}
+
+
 def check(context: Context) -> StageResult:
-    if not raised(context).obligations or not (changes := Changes(context)).targets:
+    if not (tests := context.shared(_chosen_tests)):
         return StageResult(NAME, Outcome.NOT_NEEDED)
-    callers = Callers(context, changes)
-    tests = {target: few for target in changes.targets if (few := callers.few(target))}
-    if not tests:
-        return StageResult(NAME, Outcome.NOT_NEEDED)
+    changes, callers = context.shared(Changes), context.shared(Callers)
     context.options.on_progress(Progress("Comparing old against new"))
     replays, entries = Replays(context, changes), Entries(changes)
     with replays.bench:
-        seen = replays.survey(list(dict.fromkeys(test for few in tests.values() for test in few)))
+        seen = replays.survey(tests_to_replay(context))
         searched = replays.search([seed for target in tests for seed in seeds(target, seen, entries)])
     from_outside = {seed.target for seed in searched.compared if not seed.entry.is_fallback}
     found = [

@@ -79,18 +79,29 @@ class Replays:
         ]
         tests = list(dict.fromkeys(seed.sighting.test for seed in seeds))
         searched = Searched()
-        for run in self._on_head(tests, self._with_stops(seeds, errands, on_base=False)):
-            for _, kind, told in run.replayed:
-                seed = seeds[int(told["errand"])]
-                if kind == "compared":
-                    searched.compared.add(seed)
-                elif kind == "skipped":
-                    searched.reasons.setdefault(seed.target, told["reason"])
-                elif kind == "difference":
-                    searched.differences.append(Difference(seed, told))
-                else:
-                    searched.inputs += told["inputs"]
+        for _, kind, told in self._shared_out(
+            tests, self._with_stops(seeds, errands, on_base=False), len(seeds)
+        ):
+            seed = seeds[int(told["errand"])]
+            if kind == "compared":
+                searched.compared.add(seed)
+            elif kind == "skipped":
+                searched.reasons.setdefault(seed.target, told["reason"])
+            elif kind == "difference":
+                searched.differences.append(Difference(seed, told))
+            else:
+                searched.inputs += told["inputs"]
         return searched
+
+    def _shared_out(
+        self, tests: list[str], brief: dict[str, Any], errands: int
+    ) -> list[tuple[str, str, Any]]:
+        """Each core runs all the tests and some of the errands, so every errand finds what it would alone."""
+        shares = min(self.bench.jobs(tests), errands) if tests else 0
+        plans = [_plan(tests, brief | {"share": (share, shares)}) for share in range(shares)]
+        if shares > 1 and (runs := self.bench.run_together(plans)):
+            return sorted((each for run in runs for each in run.replayed), key=lambda each: each[2]["turn"])
+        return [each for run in self._on_head(tests, brief) for each in run.replayed]
 
     def on_old_code(
         self, tests: Collection[str], differences: Sequence[Difference] = ()
@@ -133,5 +144,9 @@ class Replays:
         for _ in range(_RESTARTS + 1):
             if not tests:
                 return
-            yield (run := self.bench.run(Plan(only=tests, first_failure=True, replay=brief)))
+            yield (run := self.bench.run(_plan(tests, brief)))
             tests = run.not_run
+
+
+def _plan(tests: Sequence[str], brief: Mapping[str, Any]) -> Plan:
+    return Plan(only=tests, first_failure=True, replay=brief)

@@ -49,8 +49,8 @@ class Seed:
 class Callers:
     """The passing tests that call each function."""
 
-    def __init__(self, context: Context, changes: Changes) -> None:
-        judged = judged_suite(context)
+    def __init__(self, context: Context) -> None:
+        judged, changes = judged_suite(context), context.shared(Changes)
         self._reach, self._passing = judged.run.reach, judged.evidence
         self._edited: set[tuple[str, str]] = set()
         for file in roles(context).tests:

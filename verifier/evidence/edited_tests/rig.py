@@ -63,11 +63,12 @@ class Rig:
         return self
 
     def __enter__(self) -> Self:
-        self._bench.__enter__()
+        self._bench.__enter__().dismiss()  # it matters which files are loaded
         return self
 
-    def __exit__(self, *_: object) -> None:
-        self._bench.__exit__()
+    def __exit__(self, *ending: object) -> None:
+        self._bench.dismiss()  # nobody else runs this wired form
+        self._bench.__exit__(*ending)
 
     def traces(self, tests: Sequence[str], hints: Hints | None) -> dict[str, Trace]:
         """Of those that pass, run one after the other in one process."""

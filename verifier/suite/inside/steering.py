@@ -12,7 +12,7 @@ from typing import Any
 
 import pytest
 
-from . import bench, journal
+from . import bench, effects, journal
 from .identity import identify, tree_path
 
 
@@ -24,6 +24,8 @@ class Steering:
         self._has_failures = False
         self._files = {name.partition("::")[0] for name in self._only or ()}
         self._folders = {str(folder) for file in self._files for folder in Path(file).parents}
+        if journal.request["serve"]:
+            effects.install()
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_load_initial_conftests(self, early_config: pytest.Config, args: list[str]) -> Generator[None]:
@@ -88,13 +90,26 @@ class Steering:
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtestloop(self, session: pytest.Session) -> bool | None:
-        if journal.request["serve"] and not bench.serve(session):
-            return True
+        if journal.request["serve"]:
+            items = {identify(item): item for item in session.items}
+            if not bench.serve():
+                return True
+            self._narrow_fork(session, items)
         if journal.request["replay"]:
             from .replay.plugin import Replaying
 
             session.config.pluginmanager.register(Replaying(), "verify-diff-replay")
         return True if journal.request["collect_only"] else None
+
+    def _narrow_fork(self, session: pytest.Session, items: dict[str, pytest.Item]) -> None:
+        only, first_failure = journal.request["only"], journal.request["first_failure"]
+        self._only = set(only)
+        if first_failure:
+            session.items[:] = [items[name] for name in only if name in items]
+        else:
+            session.items[:] = filter(self._is_wanted, session.items)
+        session.testsfailed, session.config.option.maxfail = 0, int(first_failure)
+        journal.emit("collected", [identify(item) for item in session.items])
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_setup(self, item: pytest.Item) -> None:
@@ -117,6 +132,10 @@ class Steering:
         has_failed = not outcome.excinfo and outcome.get_result().failed
         if has_failed and tolerated is not None and identify(item) not in tolerated:
             item.session.shouldfail = "a new failure"
+
+    @pytest.hookimpl(specname="pytest_sessionfinish", tryfirst=True)
+    def pytest_sessionfinish_begins(self, session: pytest.Session) -> None:
+        bench.keep_no_notes(session.config)
 
     @pytest.hookimpl(trylast=True)
     def pytest_sessionfinish(self, session: pytest.Session) -> None:

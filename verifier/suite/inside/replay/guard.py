@@ -13,6 +13,7 @@ from contextlib import suppress
 from io import BytesIO
 from typing import Any
 
+from .. import effects
 from . import syscalls
 
 Message = tuple[str, dict[str, Any]]
@@ -23,7 +24,6 @@ _MEMORY = 512 * 2**20  # bytes, on top of what the test process has
 # Steps are counted in Python code. These end what never comes back from C.
 _PROCESSOR_SECONDS = 5
 _WALL_SECONDS = 30
-_WRITING = os.O_WRONLY | os.O_RDWR | os.O_APPEND | os.O_CREAT | os.O_TRUNC
 _READING_EVENTS = frozenset({"os.listdir", "os.scandir", "os.walk", "os.fwalk"})
 _OUTWARD_FAMILIES = frozenset(
     {"os", "shutil", "tempfile", "subprocess", "_posixsubprocess", "pty", "signal", "socket", "sqlite3"}
@@ -44,11 +44,12 @@ def run(work: Callable[[], Iterable[Message]]) -> Iterator[Message]:
         yield "skipped", {"reason": "this platform cannot fork"}
         return
     ours, theirs = pipe()
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # about forking beside threads
-        process = fork()
-    if not process:
-        _serve(work, theirs)
+    with effects.unwatched():  # the fork has a stricter guard of its own
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # about forking beside threads
+            process = fork()
+        if not process:
+            _serve(work, theirs)
     close(theirs)
     received = BytesIO(b"".join(iter(lambda: read(ours, 2**16), b"")))
     close(ours)
@@ -103,7 +104,7 @@ def _set_limits() -> None:
 
 def _audit(event: str, arguments: tuple[Any, ...]) -> None:
     if event == "open":
-        is_outward = bool(arguments[2] & _WRITING)
+        is_outward = bool(arguments[2] & effects.WRITING)
     else:
         is_outward = event.partition(".")[0] in _OUTWARD_FAMILIES and event not in _READING_EVENTS
     if is_outward:

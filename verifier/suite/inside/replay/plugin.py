@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Generator
 from contextlib import contextmanager
 from functools import partial
+from itertools import count
 from types import FrameType
 from typing import Any
 
@@ -21,6 +22,8 @@ _DESCRIBED_CALLS = 100  # for each changed function and test
 _FOLLOWED_CALLS = 40_000  # in one test; the rest of it runs at full speed
 _CALLERS = 30
 _SIZED = (str, bytes, list, tuple, dict, set)
+
+_turns = count()  # forks that run the same tests side by side take the errands in turn
 
 
 class Replaying:
@@ -90,8 +93,11 @@ class _Follower:
             self._seen.append((call, _stack(frame) if call.number <= _DESCRIBED_CALLS else []))
         for errand in self.stops.pop((place, call.number), ()):
             live = switch.live_objects(self._brief["restorations"])
-            for kind, content in guard.run(partial(errands.run, frame, self._brief, errand, live)):
-                journal.emit("replayed", self._test, kind, {"errand": errand["number"], **content})
+            share, shares = self._brief.get("share", (0, 1))
+            about = {"errand": errand["number"], "turn": next(_turns)}
+            if about["turn"] % shares == share:
+                for kind, content in guard.run(partial(errands.run, frame, self._brief, errand, live)):
+                    journal.emit("replayed", self._test, kind, about | content)
         if self.total == _FOLLOWED_CALLS or not (self._sighted or self.stops):
             sys.settrace(None)
         return call

@@ -5,19 +5,17 @@ import __future__
 
 import ast
 import functools
-import gc
 import sys
 from collections.abc import Collection, Generator
 from contextlib import contextmanager, suppress
 from types import CodeType, FunctionType, ModuleType
 from typing import Any, NamedTuple
 
-from ..bench import inner_codes
+from ..live import freeze, inner_codes
 from ..trees import decode
 from .frames import Place, place_of, tree_file
 from .objects import ABSENT, assign, namespace
 
-_CACHED: Any = type(functools.cache(len))
 _CLASS_BOOKKEEPING = frozenset(
     {"__module__", "__qualname__", "__doc__", "__annotations__", "__firstlineno__", "__static_attributes__"}
     | {"__classdictcell__", "__slots__"}
@@ -40,15 +38,12 @@ def live_objects(restorations: Collection[str]) -> Live:
 def _scan(loaded: frozenset[str]) -> tuple[dict[Place, list[FunctionType]], list[Any]]:
     functions: dict[Place, list[FunctionType]] = {}
     caches: list[Any] = []
-    gc.unfreeze()
-    for found in gc.get_objects():
-        if type(found) is FunctionType and (place := place_of(found.__code__)) and place[0] in loaded:
+    for found in freeze():
+        if type(found) is not FunctionType:
+            code = getattr(namespace(found).get("__wrapped__"), "__code__", None)
+            caches += [found] if code and place_of(code) else []
+        elif (place := place_of(found.__code__)) and place[0] in loaded:
             functions.setdefault(place, []).append(found)
-        elif type(found) is _CACHED and (
-            code := getattr(namespace(found).get("__wrapped__"), "__code__", None)
-        ):
-            caches += [found] if place_of(code) else []
-    gc.freeze()
     return functions, caches
 
 

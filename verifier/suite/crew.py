@@ -1,0 +1,95 @@
+"""Puts free cores to use in ways that give what one fork at a time would have given.
+
+Every fork but one is confined, so none can disturb another through a file, a port or a process.
+C code can get past that, so a failure in company counts only once it has happened alone too.
+"""
+
+import os
+import signal
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+
+from verifier.suite.plan import Plan
+from verifier.suite.results import Run, Status
+from verifier.suite.server import Fork, Server
+
+_REMEMBERED = 32  # plans that were run, which the list of upcoming ones may still begin with
+_MOST_JOBS = 4  # unless asked for: a container may have far fewer cores than it can see
+
+
+def default_jobs() -> int:
+    return min(len(os.sched_getaffinity(0)), _MOST_JOBS) if hasattr(os, "sched_getaffinity") else 1
+
+
+class Crew:
+    def __init__(self, server: Server, jobs: int) -> None:
+        self.server = server
+        self.reached_out = False  # these tests do, so they are no longer run side by side
+        self._jobs = jobs if server.is_self_contained else 1
+        self._ahead: list[Fork] = []
+        self._asked: list[Plan] = []
+
+    @property
+    def size(self) -> int:
+        return 1 if self.reached_out else self._jobs
+
+    def run(self, plan: Plan, upcoming: Iterable[Plan] = ()) -> Run | None:
+        """While it takes long, runs the plans that may be asked for next. None if it has to be run again."""
+        fork = next((each for each in self._ahead if each.plan == plan), None)
+        if fork:
+            self._ahead.remove(fork)
+        else:
+            self.rest()
+            fork = self.server.begin(plan)
+        plans = iter(upcoming)
+        self._asked = [plan, *self._asked[:_REMEMBERED]]
+        run = self.server.finish(fork, lambda: self._look_ahead(fork, plans))
+        if fork.reached_out:
+            self.reached_out = True
+            self.rest()
+            self._ahead.clear()  # they may have read what it wrote
+        if fork.is_confined and fork.reached_out:
+            return None
+        return run if not fork.had_company or self._stands(plan, run) else None
+
+    def run_together(self, plans: Sequence[Plan]) -> list[Run] | None:
+        """None unless every test passed in each."""
+        self.rest()
+        forks = [self.server.begin(plan, is_confined=True) for plan in plans]
+        runs = [self.server.finish(fork) for fork in forks]
+        self.reached_out |= any(fork.reached_out for fork in forks)
+        return runs if not self.reached_out and all(map(_is_flawless, runs)) else None
+
+    def rest(self) -> None:
+        """Stops what was begun ahead and has not ended."""
+        for fork in self.server.running:
+            self.server.stop(fork)
+            self._ahead = [each for each in self._ahead if each is not fork]
+
+    def _look_ahead(self, current: Fork, plans: Iterator[Plan]) -> None:
+        while len(self.server.running) < self.size and not current.reached_out:
+            if (plan := next(plans, None)) is None:
+                return
+            if plan not in self._asked and all(each.plan != plan for each in self._ahead):
+                self._ahead.append(self.server.begin(plan, is_confined=True))
+
+    def _stands(self, plan: Plan, run: Run) -> bool:
+        # The limit on processor time is one that no neighbour can make a test reach.
+        if _is_flawless(run) or run.finished.status == -signal.SIGPROF:
+            return True
+        failed = [name for name, result in run.failures.items() if result.status is Status.FAILED]
+        self.rest()
+        if not (failed and self.server.is_alive):
+            return False
+        alone = self.server.begin(replace(plan, only=failed))
+        again = self.server.finish(alone)
+        self.reached_out |= alone.reached_out
+        return _kinds(again) == _kinds(run)
+
+
+def _kinds(run: Run) -> dict[str, str | None]:
+    return {name: result.failure and result.failure.kind for name, result in run.failures.items()}
+
+
+def _is_flawless(run: Run) -> bool:
+    return bool(run.sessions) and not (run.failures or run.not_run or run.finished.timed_out)
