@@ -6,10 +6,6 @@ from importlib.util import decode_source
 
 from verifier.change.comparison import FileChange
 from verifier.context import Context
-from verifier.evidence.code import NAME as CODE_STAGE
-from verifier.evidence.discharge import discharge
-from verifier.obligations.collect import raised
-from verifier.obligations.model import Noticed
 from verifier.recording import statements
 from verifier.report.model import DiffLine, Evidence, FileReport, Outcome, Severity, StageResult
 from verifier.suite.results import Run
@@ -59,6 +55,18 @@ def _marks(context: Context, stages: Sequence[StageResult]) -> _Marks:
     for finding in (f for stage in stages for f in stage.findings if f.severity is not Severity.NOTE):
         evidence = Evidence.FAILED if finding.severity is Severity.FAILURE else Evidence.OPEN
         marks.setdefault((finding.path, False, finding.line), set()).add(evidence)
+    if any(file.is_python for file in context.comparison.files):
+        _mark_obligations(context, stages, marks)
+    return marks
+
+
+def _mark_obligations(context: Context, stages: Sequence[StageResult], marks: _Marks) -> None:
+    # Slow to load, and a change to documentation needs none of it.
+    from verifier.evidence.code import NAME as CODE_STAGE
+    from verifier.evidence.discharge import discharge
+    from verifier.obligations.collect import raised
+    from verifier.obligations.model import Noticed
+
     if any(stage.name == CODE_STAGE and stage.outcome in (Outcome.PASSED, Outcome.OPEN) for stage in stages):
         for obligation in raised(context).obligations:
             way = discharge(context).met.get(obligation)
@@ -67,7 +75,6 @@ def _marks(context: Context, stages: Sequence[StageResult]) -> _Marks:
             version = obligation.part.version
             for line in obligation.part.lines:
                 marks.setdefault((version.path, version.is_base, line), set()).add(evidence)
-    return marks
 
 
 def _hunks(file: FileChange, marks: _Marks, rest: Evidence) -> Iterator[tuple[DiffLine, ...]]:
