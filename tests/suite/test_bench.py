@@ -10,9 +10,14 @@ from verifier.suite.runner import Suite
 
 # Its failure names the process that collected it.
 COUNTED = "import os\nPROCESS = os.getpid()\ndef test_it():\n    assert False, PROCESS\n"
-WAITING = (
-    "import os, time\ndef wait_for(path):\n    while not os.path.exists(path):\n        time.sleep(0.01)\n"
-)
+WAITING = """
+import os, time
+def wait_for(path):
+    while not os.path.exists(path):
+        time.sleep(0.01)
+def test_first():
+    pass
+"""
 
 
 def plan(*names):
@@ -94,7 +99,7 @@ def test_an_upcoming_plan_runs_beside_a_long_one_and_only_once(suite_of, tmp_pat
         f"def test_next():\n    os.mkfifo('{tmp_path}/sign')\n"
     )
     with Bench(suite, head) as bench:
-        assert bench.run(plan("test_long"), upcoming=[plan("test_next")]).passed
+        assert bench.run(plan("test_first", "test_long"), upcoming=[plan("test_next")]).failures == {}
         assert bench.run(plan("test_next")).passed
 
 
@@ -112,7 +117,9 @@ def test_disturbing():
 """
     )
     with Bench(suite, head) as bench:
-        assert bench.run(plan("test_disturbed"), upcoming=[plan("test_disturbing")]).passed
+        assert (
+            bench.run(plan("test_first", "test_disturbed"), upcoming=[plan("test_disturbing")]).failures == {}
+        )
 
 
 def test_an_upcoming_plan_that_reaches_out_is_run_again_alone(suite_of, tmp_path):
@@ -127,6 +134,6 @@ def test_next():
 """
     )
     with Bench(suite, head) as bench:
-        assert bench.run(plan("test_long"), upcoming=[plan("test_next")]).passed
+        assert bench.run(plan("test_first", "test_long"), upcoming=[plan("test_next")]).failures == {}
         assert not (suite.stage.tree / "made").exists()
         assert bench.run(plan("test_next")).passed

@@ -41,13 +41,8 @@ class Crew:
         else:
             self.rest()
             fork = self.server.begin(plan)
-        plans = iter(upcoming)
         self._asked = [plan, *self._asked[:_REMEMBERED]]
-        run = self.server.finish(fork, lambda: self._look_ahead(fork, plans))
-        if fork.reached_out:
-            self.reached_out = True
-            self.rest()
-            self._ahead.clear()  # they may have read what it wrote
+        run = self._finish(fork, upcoming)
         if fork.is_confined and fork.reached_out:
             return None
         return run if not fork.had_company or self._stands(plan, run) else None
@@ -56,8 +51,7 @@ class Crew:
         """None unless every test passed in each."""
         self.rest()
         forks = [self.server.begin(plan, is_confined=True) for plan in plans]
-        runs = [self.server.finish(fork) for fork in forks]
-        self.reached_out |= any(fork.reached_out for fork in forks)
+        runs = list(map(self._finish, forks))
         return runs if not self.reached_out and all(map(_is_flawless, runs)) else None
 
     def rest(self) -> None:
@@ -66,7 +60,18 @@ class Crew:
             self.server.stop(fork)
             self._ahead = [each for each in self._ahead if each is not fork]
 
+    def _finish(self, fork: Fork, upcoming: Iterable[Plan] = ()) -> Run:
+        plans = iter(upcoming)
+        run = self.server.finish(fork, lambda: self._look_ahead(fork, plans))
+        if fork.reached_out:
+            self.reached_out = True
+            self.rest()
+            self._ahead.clear()  # they may have read what it wrote
+        return run
+
     def _look_ahead(self, current: Fork, plans: Iterator[Plan]) -> None:
+        if not current.request.events.run.results:  # most faults fall to the first test, and at once
+            return
         while len(self.server.running) < self.size and not current.reached_out:
             if (plan := next(plans, None)) is None:
                 return
@@ -81,10 +86,12 @@ class Crew:
         self.rest()
         if not (failed and self.server.is_alive):
             return False
-        alone = self.server.begin(replace(plan, only=failed))
-        again = self.server.finish(alone)
-        self.reached_out |= alone.reached_out
-        return _kinds(again) == _kinds(run)
+        usual = {name: seconds for name, seconds in plan.usual_seconds.items() if name in failed}
+        alone = self.server.begin(replace(plan, only=failed, usual_seconds=usual))
+        if _kinds(self._finish(alone)) != _kinds(run):
+            return False
+        self._ahead += [] if self.reached_out else [alone]  # the caller is about to confirm it the same way
+        return True
 
 
 def _kinds(run: Run) -> dict[str, str | None]:

@@ -9,7 +9,7 @@ from typing import Any
 
 from verifier.change.comparison import FileChange
 from verifier.context import Context
-from verifier.evidence.behaviour.functions import Function, Functions, place_of
+from verifier.evidence.behaviour.functions import Function, Functions, first_line, place_of
 from verifier.names.privacy import is_underscored
 from verifier.names.scopes import defined_by
 from verifier.obligations.collect import raised
@@ -73,8 +73,7 @@ class ChangedFile:
 
 
 def _text(part: Part) -> tuple[str, ...]:
-    first = min(node.lineno for node in (part.node, *getattr(part.node, "decorator_list", ())))
-    return tuple(part.version.lines[first - 1 : part.node.end_lineno])
+    return tuple(part.version.lines[first_line(part) - 1 : part.node.end_lineno])
 
 
 def _names(scope: Part) -> set[str]:

@@ -43,6 +43,7 @@ class Entry:
 class Entries:
     def __init__(self, changes: Changes) -> None:
         self._changes, self._functions = changes, changes.functions
+        self._free = cache(self._find_free)
         self._passed_through = cache(self._find_passed_through)
         self._has_changed_callers = cache(self._find_changed_callers)
 
@@ -88,7 +89,7 @@ class Entries:
         return maker is not None and self._functions.is_public(maker)
 
     @staticmethod
-    def _free(function: Function) -> tuple[str, ...]:
+    def _find_free(function: Function) -> tuple[str, ...]:
         """Without those that an annotation limits to listed values, and a `self` that is yet to be built."""
         node, definitions = function.new.node, function.new.version.source.definitions
 

@@ -2,6 +2,7 @@
 
 import ast
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -11,13 +12,17 @@ from verifier.names.privacy import is_public
 from verifier.names.scopes import parameters
 from verifier.names.source import Source
 from verifier.obligations.definitions import default_nodes
-from verifier.obligations.parts import Part, Version, is_function
+from verifier.obligations.parts import BLOCKS, Part, Version, is_compound, is_function
 from verifier.proofs.alignment import aligned
 from verifier.suite.inside.replay.frames import Place
 
 
 def place_of(function: Part) -> Place:
-    return function.version.path, function.node.name, function.lines.start
+    return function.version.path, function.node.name, first_line(function)
+
+
+def first_line(statement: Part) -> int:
+    return min(node.lineno for node in (statement.node, *getattr(statement.node, "decorator_list", ())))
 
 
 @dataclass(frozen=True)
@@ -33,7 +38,7 @@ class Function:
     def name(self) -> str:
         return self.new.scope_name
 
-    @property
+    @cached_property
     def keeps_decorators(self) -> bool:
         """Without that, the two bodies do different parts of the job and only callers can compare them."""
         sides = (side.node.decorator_list for side in (self.old, self.new) if side)
@@ -83,11 +88,21 @@ class Functions:
         return self._public[function]
 
 
+def _functions_in(holder: Part) -> Iterator[Part]:
+    """Passes over simple statements, which most are, without making parts of them."""
+    for block in BLOCKS:
+        for index, node in enumerate(getattr(holder.node, block, ())):
+            if is_compound(node):
+                part = holder.child(block, index)
+                yield from [part] if is_function(node) else ()
+                yield from _functions_in(part)
+
+
 def _by_name(version: Version) -> dict[tuple[str, int], Part]:
     """Functions that share a name are numbered from the last, which is the one behind its overloads."""
     counts: Counter[str] = Counter()
     found: dict[tuple[str, int], Part] = {}
-    for part in reversed([part for part in version.root.clauses() if is_function(part.node)]):
+    for part in reversed(list(_functions_in(version.root))):
         counts[name := part.scope_name] += 1
         found[name, counts[name]] = part
     return dict(reversed(found.items()))

@@ -19,6 +19,7 @@ class BaseRuns:
         self._forms = forms
         self._suite = forms.context.shared(Suite)
         self._edited_files = doubts.edited_files()
+        self._listed: Collection[str] = ()  # the base's whole suite, where that had to be collected
         tests = self._in_doubt(doubts, data)
         self.is_needed = tests != []
         self.on_base = self._run(forms.base.snapshot, tests, data.old_paths)
@@ -36,11 +37,11 @@ class BaseRuns:
             return None
         tests = [*self._edited_files, *readers, *doubts.excused_tests()]
         if doubts.may_collect_less:
-            before = self._suite.run(
+            self._listed = self._suite.run(
                 self._forms.base.snapshot, Plan(collect_only=True), "Collecting the old tests"
-            )
+            ).collected
             now = judged_suite(self._forms.context).run.collected
-            tests += [file_of(name) for name in before.collected if name not in now]
+            tests += [file_of(name) for name in self._listed if name not in now]
         base = self._forms.base.snapshot
         return [name for name in dict.fromkeys(tests) if file_of(name) in base]
 
@@ -51,8 +52,8 @@ class BaseRuns:
     @cached_property
     def steady_ids(self) -> Collection[str]:
         """Those that a second collection of the base gives too. An id may hold a time or an address."""
-        files = sorted(set(map(file_of, self.on_base.collected)))
-        return self._suite.run(self._forms.base.snapshot, Plan(only=files, collect_only=True)).collected
+        plan = Plan(only=sorted(set(map(file_of, self.on_base.collected))), collect_only=True)
+        return self._listed or self._suite.run(self._forms.base.snapshot, plan).collected
 
     def on_new_code(self, tests: Sequence[str]) -> Run:
         """Whole files, since ids may vary and a test may need those before it."""

@@ -38,7 +38,9 @@ class Forms:
         self._shapes = Shapes(casts_are_typing=False)
         self._strength = Strength(self._shapes)
         paths = {file.path for file in product}
-        self.old = Form(head.edited(self._base_files()), self._shapes, paths)
+        base_files = self._base_files()
+        self._are_identical = not base_files
+        self.old = Form(head.edited(base_files), self._shapes, paths)
         self.new = Form(head, self._shapes, paths)
         self._surroundings: dict[Definition, Footing] = {}
 
@@ -58,6 +60,8 @@ class Forms:
                 file_of(new_name)
             )
             return Likeness.SAME if is_kept and not (old or new) else Likeness.REWRITTEN
+        if self._are_identical and old_name == new_name:
+            return Likeness.SAME
         own = self._of_definitions(old, new)
         before, after = self.surroundings(self.old, old), self.surroundings(self.new, new)
         if own is Likeness.REWRITTEN or before.shapes == after.shapes:

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import atexit
 import builtins
+import importlib
 import os
 import select
 import signal
@@ -45,6 +46,8 @@ def serve() -> bool:
                 continue
             journal.load(folder)
             code.prepare(journal.request["plans"])
+            if journal.request["replay"]:
+                importlib.import_module(".replay.plugin", __package__)  # once for all forks
             if not (process := os.fork()):
                 break
             forks[process] = folder

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from contextlib import suppress
+from functools import cache
 from types import MemberDescriptorType
 from typing import Any
 
@@ -16,14 +17,29 @@ def is_a(value: object, kinds: Any) -> bool:
     return issubclass(type(value), kinds)
 
 
-def fields(value: object) -> dict[str, Any]:
-    """Its attributes as they are stored, passing by properties and `__getattr__`."""
-    found: dict[str, Any] = {}
-    with suppress(AttributeError):
-        found.update(object.__getattribute__(value, "__dict__"))
-    for base in (base for base in class_of(value).__mro__ if "__slots__" in base.__dict__):
-        for name, slot in base.__dict__.items():
-            if is_a(slot, MemberDescriptorType):
-                with suppress(AttributeError):
-                    found[name] = slot.__get__(value)
+def slots(kind: type) -> dict[str, Any]:
+    # Remembering a class hashes it, which a metaclass may refuse or do with code of its own.
+    return _slots(kind) if type(kind).__hash__ is object.__hash__ else _slots.__wrapped__(kind)
+
+
+@cache
+def _slots(kind: type) -> dict[str, Any]:
+    slotted = (vars(base) for base in kind.__mro__ if "__slots__" in vars(base))
+    return {name: m for members in slotted for name, m in members.items() if type(m) is MemberDescriptorType}
+
+
+def namespace(value: object) -> Any:
+    try:
+        plain: Any = type if is_a(value, type) else object
+        return plain.__getattribute__(value, "__dict__")
+    except AttributeError:
+        return dict[str, Any]()
+
+
+def attributes(value: Any) -> dict[str, Any]:
+    """As they are stored, passing by properties and `__getattr__`."""
+    found = dict(namespace(value))
+    for name, slot in slots(class_of(value)).items():
+        with suppress(AttributeError):
+            found[name] = slot.__get__(value)
     return found

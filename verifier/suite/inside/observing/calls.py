@@ -7,7 +7,7 @@ import re
 from collections import Counter, deque
 from typing import Any
 
-from ..objects import class_of, fields, is_a
+from ..objects import attributes, class_of, is_a
 from .digests import digest
 from .sitting import Sitting
 from .spoilers import giving, raising, show
@@ -41,14 +41,14 @@ class Calls:
         if is_a(value, (list, tuple)) and depth < 2:
             for item in value[:_WATCHED_ITEMS]:
                 self.note_returned(item, depth + 1)
-        elif compares_by_value(value) and not callable(value) and fields(value):
+        elif compares_by_value(value) and not callable(value) and attributes(value):
             self._returned[id(value)] = value, digest(value)
 
     def has_spoilers_for(self, owner: Any, name: str) -> bool:
         """Whether this is a field of what a call returned, which gets its faults at the call."""
         return (
             id(owner) in self._returned
-            and name in fields(owner)
+            and name in attributes(owner)
             and self._returned[id(owner)][1] == digest(owner)
         )
 

@@ -13,7 +13,7 @@ from pathlib import PurePath
 from typing import Any
 
 from .. import redirect
-from ..objects import class_of, fields, is_a
+from ..objects import attributes, class_of, is_a
 
 _DEEPEST = 5
 _MOST_VALUES = 2000
@@ -64,7 +64,7 @@ class _Reader:
         if is_a(value, enum.Enum):
             return kind.__name__, value._name_
         if is_a(value, BaseException):
-            return kind.__name__, self.read((value.args, fields(value)), depth + 1)
+            return kind.__name__, self.read((value.args, attributes(value)), depth + 1)
         if kind is types.MethodType:
             return value.__name__, self.read(value.__self__, depth + 1)
         if kind.__module__ == "_io" and hasattr(kind, "getvalue") and not value.closed:
@@ -72,7 +72,7 @@ class _Reader:
         if re.fullmatch(_SPELLED_IN_FULL, kind.__module__):
             return _VARYING.sub("", repr(value))
         is_opaque = kind.__module__.startswith(_MACHINERY)
-        return kind.__name__, None if is_opaque else self.read(fields(value), depth)
+        return kind.__name__, None if is_opaque else self.read(attributes(value), depth)
 
 
 def _content(path: str) -> Any:

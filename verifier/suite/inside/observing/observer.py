@@ -10,7 +10,7 @@ from types import ModuleType
 from typing import Any
 
 from .. import journal, redirect
-from ..objects import class_of, fields, is_a
+from ..objects import attributes, class_of, is_a
 from .calls import Calls
 from .digests import digest
 from .sitting import Sitting
@@ -53,7 +53,7 @@ def attribute(owner: Any, name: str) -> Any:
         return value
     sitting = _calls.sitting
     if is_a(owner, ModuleType):
-        is_result = sitting.is_product(fields(owner).get("__file__"))
+        is_result = sitting.is_product(attributes(owner).get("__file__"))
     else:
         is_result = not is_a(owner, (tuple, enum.EnumMeta)) and not class_of(owner).__module__.startswith(
             _NO_RESULTS
@@ -75,7 +75,7 @@ def check(shape: str, names: str, label: str) -> None:
     here: Any = inspect.currentframe()
     frame, sitting = here.f_back, _calls.sitting
     known = {**frame.f_builtins, **frame.f_globals, **frame.f_locals}
-    known |= {f"self.{name}": value for name, value in fields(known.get("self")).items()}
+    known |= {f"self.{name}": value for name, value in attributes(known.get("self")).items()}
     sitting.checks[label] = redirect.in_tree(frame.f_code.co_filename), frame.f_lineno + 1
     values = [known.get(name) for name in names.split() if sitting.sees_values]
     key = ("check", shape, digest(values), "")

@@ -11,7 +11,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from ..faults import wrong
-from ..objects import class_of, fields, is_a
+from ..objects import attributes, class_of, is_a
 
 _DEEPEST = 4
 _THOROUGH_PARTS = 2  # of a container; each of the others gets one near miss
@@ -111,13 +111,13 @@ class Variants:
 
     def _of_part(self, part: Any, depth: int, is_thorough: bool) -> Iterator[Any]:
         is_whole = isinstance(part, _CONTAINERS) or bool(
-            fields(part) and not isinstance(part, numbers.Number)
+            attributes(part) and not isinstance(part, numbers.Number)
         )
         return self.of(part, depth + 1) if is_thorough or is_whole else iter([wrong(part)])
 
     def _of_object(self, value: Any, depth: int) -> Iterator[Any]:
         kind = class_of(value)
-        stored = fields(value)
+        stored = attributes(value)
         if callable(value) or not stored:
             yield from [wrong(value)] if compares_by_value(value) and not callable(value) else ()
             return

@@ -9,9 +9,9 @@ from itertools import islice
 from types import CellType, CodeType, FrameType, FunctionType
 from typing import Any
 
+from ..objects import class_of, is_a
 from .edits import Stream
 from .frames import parameters
-from .objects import class_of, is_a
 
 _LONGEST_STREAM = 1000
 _MOST_YIELDS = 100

@@ -14,7 +14,8 @@ from functools import cache
 from types import SimpleNamespace
 from typing import Any, NamedTuple
 
-from .objects import ATOMS, Route, attributes, class_of, is_a, is_own, namespace
+from ..objects import attributes, class_of, is_a, namespace
+from .objects import ATOMS, Route, is_own
 
 _DEEPEST = 4
 _MOST_SPOTS = 80

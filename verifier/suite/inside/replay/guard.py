@@ -63,14 +63,11 @@ def run(work: Callable[[], Iterable[Message]]) -> Iterator[Message]:
 def _serve(work: Callable[[], Iterable[Message]], channel: int) -> None:
     _, _, _, write, _, _, leave = _SYSTEM
 
-    def send() -> None:
-        for message in work():
-            write(channel, marshal.dumps(message, 4))
-
     try:
         sys.settrace(None)
         _confine(channel)
-        sys.call_tracing(send, ())
+        for message in work():
+            write(channel, marshal.dumps(message, 4))
         leave(0)
     finally:
         leave(1)

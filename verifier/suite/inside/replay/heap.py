@@ -16,18 +16,8 @@ from random import Random
 from types import FunctionType, ModuleType
 from typing import Any, NamedTuple
 
-from .objects import (
-    ABSENT,
-    ATOMS,
-    Route,
-    assign,
-    attributes,
-    class_of,
-    is_a,
-    is_incidental,
-    is_own,
-    namespace,
-)
+from ..objects import attributes, class_of, is_a, namespace
+from .objects import ABSENT, ATOMS, Route, assign, is_incidental, is_own
 
 _MOST_OBJECTS = 3000
 _BLOCK = 32  # objects that are checked together
@@ -114,8 +104,8 @@ class Heap:
         waiting: deque[tuple[Route, Any]] = deque(((name,), value) for name, value in roots.items())
         while waiting and len(self.known) < _MOST_OBJECTS:
             route, value = waiting.popleft()
-            if id(value) not in self.known and (len(route) == 1 or _holds_state(value)):
-                self.known[id(value)] = value
+            if (identity := id(value)) not in self.known and (len(route) == 1 or _holds_state(value)):
+                self.known[identity] = value
                 record = _Record(value, route, _contents(value), attributes(value))
                 records += [] if type(value) in (*ATOMS, tuple) else [record]
                 waiting += _children(record)
@@ -131,7 +121,7 @@ def routes(alterations: list[Alteration]) -> list[Route]:
     found = (
         (*record.route, f".{name}") if name else record.route
         for record, name in alterations
-        if not (name and is_incidental(record.value, name))
+        if not (name and is_incidental(class_of(record.value), name))
     )
     return [route for route in found if None not in route]
 
@@ -167,6 +157,6 @@ def _children(record: _Record) -> Iterator[tuple[Route, Any]]:
             yield (*route, (key,) if type(key) in ATOMS else None), item
     for name, item in record.attributes.items():
         if type(item) not in ATOMS and not name.startswith("__"):
-            yield (*route, None if is_incidental(value, name) else f".{name}"), item
+            yield (*route, None if is_incidental(class_of(value), name) else f".{name}"), item
     if is_own(class_of(value)):
         yield (*route, ".__class__"), class_of(value)

@@ -11,8 +11,8 @@ from fractions import Fraction
 from itertools import chain, islice, zip_longest
 from typing import Any
 
+from ..objects import class_of, is_a
 from .edits import Stream
-from .objects import class_of, is_a
 
 Action = tuple[str, Any]  # see `Edit`
 

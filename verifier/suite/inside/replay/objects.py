@@ -1,4 +1,4 @@
-"""Looks into objects, and alters them, without running their code."""
+"""Follows routes into objects, and alters them, without running their code."""
 
 from __future__ import annotations
 
@@ -7,9 +7,10 @@ from collections import deque
 from collections.abc import Mapping
 from contextlib import suppress
 from functools import cache
-from types import FunctionType, MemberDescriptorType, ModuleType
+from types import FunctionType, ModuleType
 from typing import Any
 
+from ..objects import attributes, class_of, is_a, namespace, slots
 from .frames import tree_file
 
 # A root's name, then attributes as ".name" and keys or indexes in a tuple of one.
@@ -19,15 +20,6 @@ ABSENT: Any = object()
 ATOMS = frozenset({type(None), bool, int, float, complex, str, bytes})
 
 
-def is_a(value: object, kinds: type | tuple[type, ...]) -> bool:
-    """Unlike `isinstance`, it runs none of the object's code and is not misled by proxies."""
-    return issubclass(type(value), kinds)
-
-
-def class_of(value: object) -> Any:
-    return type(value)
-
-
 @cache
 def is_own(kind: type) -> bool:
     """Whether the project or its tests define the class."""
@@ -35,31 +27,9 @@ def is_own(kind: type) -> bool:
     return bool(file and tree_file(file))
 
 
-@cache
-def _slots(kind: type) -> dict[str, Any]:
-    slotted = (vars(base) for base in kind.__mro__ if "__slots__" in vars(base))
-    return {name: m for members in slotted for name, m in members.items() if type(m) is MemberDescriptorType}
-
-
-def namespace(value: object) -> Any:
-    try:
-        plain: Any = type if is_a(value, type) else object
-        return plain.__getattribute__(value, "__dict__")
-    except AttributeError:
-        return dict[str, Any]()
-
-
-def attributes(value: Any) -> dict[str, Any]:
-    found = dict(namespace(value))
-    for name, slot in _slots(class_of(value)).items():
-        with suppress(AttributeError):
-            found[name] = slot.__get__(value)
-    return found
-
-
 def assign(holder: Any, name: str, value: object) -> None:
     """Past any `__setattr__` of the holder's own."""
-    if is_a(holder, (type, FunctionType)) or name in _slots(class_of(holder)):
+    if is_a(holder, (type, FunctionType)) or name in slots(class_of(holder)):
         plain: Any = type if is_a(holder, type) else object
         with suppress(AttributeError):
             plain.__delattr__(holder, name) if value is ABSENT else plain.__setattr__(holder, name, value)
@@ -90,11 +60,11 @@ def _item(holder: Any, key: Any) -> Any:
     return holder[key] if is_there else ABSENT
 
 
-def is_incidental(holder: Any, name: str) -> bool:
+@cache
+def is_incidental(kind: Any, name: str) -> bool:
     """Python's own bookkeeping, a cached property, or a private part of a library's object."""
-    kind = class_of(holder)
     if name.startswith("_") and (
-        name.startswith("__") or not (is_a(holder, (type, ModuleType)) or is_own(kind))
+        name.startswith("__") or not (issubclass(kind, (type, ModuleType)) or is_own(kind))
     ):
         return True
     return name in _cached_properties(kind)

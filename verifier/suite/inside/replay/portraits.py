@@ -8,16 +8,23 @@ import re
 from collections import deque
 from collections.abc import Collection, Iterator, KeysView, Mapping, ValuesView
 from enum import Enum
+from functools import cache
 from numbers import Number
 from typing import Any, NamedTuple
 
-from .objects import ABSENT, ATOMS, attributes, class_of, is_a, is_incidental, is_own
+from ..objects import attributes, class_of, is_a
+from .objects import ABSENT, ATOMS, is_incidental, is_own
 
 _MOST_PARTS = 600
 _DEEPEST = 8
 _TOLERANCE = 1e-9  # regrouping a sum of floats is not a change of behaviour
 _ACCIDENTAL = re.compile(r"(?<= at 0x)[0-9a-fA-F]+|(?<=/pytest-)\d+")
+_NUMBERS = frozenset({bool, int, float, complex})
 _SEQUENCES: tuple[type, ...] = (list, tuple, deque)
+_FAMILIES: tuple[type, ...] = (
+    *(Enum, type, Number, str, bytes, bytearray, io.StringIO, io.BytesIO, dict, set, frozenset),
+    *(*_SEQUENCES, KeysView, ValuesView, object),
+)
 _BRACKETS = {"list": "[{}]", "tuple": "({})", "dict": "{{{}}}", "iterator": "[{}]"}
 
 
@@ -62,47 +69,45 @@ class Painter:
         self._within: set[int] = set()
 
     def paint(self, value: Any, depth: int = _DEEPEST) -> Portrait:
-        if type(value) is str:
-            return Portrait("plain", steady(value))
-        if type(value) in ATOMS:
-            return Portrait("number" if is_a(value, Number) else "plain", value)
+        if (kind := class_of(value)) in ATOMS:
+            return Portrait(
+                "number" if kind in _NUMBERS else "plain", steady(value) if kind is str else value
+            )
         if value is ABSENT:
             return MISSING
-        if depth <= 0 or self.parts >= _MOST_PARTS or id(value) in self._within:
+        if depth <= 0 or self.parts >= _MOST_PARTS or (identity := id(value)) in self._within:
             return UNKNOWN
-        self._within.add(id(value))
+        self._within.add(identity)
         try:
-            return self._compound(value, depth - 1)
+            return self._compound(value, _family(kind), depth - 1, identity in self._known)
         except Exception:
             return UNKNOWN
         finally:
-            self._within.remove(id(value))
+            self._within.remove(identity)
 
-    def _compound(self, value: Any, depth: int) -> Portrait:
+    def _compound(self, value: Any, family: type, depth: int, is_known: bool) -> Portrait:
+        if family is object:
+            return self._object(value, min(depth, 1) if is_known else depth)
         kind = class_of(value)
-        if is_a(value, (Enum, type)):
-            return Portrait("shown", f"{kind.__name__}.{value.name}" if is_a(value, Enum) else value.__name__)
-        if is_a(value, Number):
+        if family in (Enum, type):
+            return Portrait("shown", f"{kind.__name__}.{value.name}" if family is Enum else value.__name__)
+        if family is Number:
             return Portrait("number", float(value))
-        if is_a(value, (str, bytes, bytearray)):
+        if family in (str, bytes, bytearray):
             return Portrait(kind.__name__, steady(str(value)))
-        if is_a(value, (io.StringIO, io.BytesIO)):
+        if family in (io.StringIO, io.BytesIO):
             return Portrait("buffer", value.getvalue())
-        if is_a(value, dict):
+        if family is dict:
             if not all(map(_is_plain, value)):
                 return Portrait("dict", len(value))
             return Portrait(
                 "dict", len(value), self._parts(((f"[{k!r}]", v) for k, v in value.items()), depth)
             )
-        if is_a(value, (set, frozenset)):
+        if family in (set, frozenset):
             listed = ", ".join(sorted(map(repr, value))) if all(map(_is_plain, value)) else None
             return UNKNOWN if listed is None else Portrait("set", f"{{{listed}}}" if listed else "set()")
-        if is_a(value, (*_SEQUENCES, KeysView, ValuesView)):
-            name = next((base.__name__ for base in _SEQUENCES if is_a(value, base)), "view")
-            return Portrait(
-                name, len(value), self._parts(((f"[{i}]", v) for i, v in enumerate(value)), depth)
-            )
-        return self._object(value, min(depth, 1) if id(value) in self._known else depth)
+        name = family.__name__ if family in _SEQUENCES else "view"
+        return Portrait(name, len(value), self._parts(((f"[{i}]", v) for i, v in enumerate(value)), depth))
 
     def _object(self, value: Any, depth: int) -> Portrait:
         kind = class_of(value)
@@ -110,7 +115,7 @@ class Painter:
         if is_a(value, BaseException):
             return Portrait(kind.__name__)
         if is_own(kind):
-            own = ((f".{n}", v) for n, v in attributes(value).items() if not is_incidental(value, n))
+            own = ((f".{n}", v) for n, v in attributes(value).items() if not is_incidental(kind, n))
             return Portrait(name, None, self._parts(own, depth))
         if callable(value) or is_a(value, re.Pattern) or hasattr(kind, "__next__"):
             return UNKNOWN  # only using these could tell them apart
@@ -123,6 +128,11 @@ class Painter:
             self.parts += 1
             found[step] = self.paint(part, depth)
         return found
+
+
+@cache
+def _family(kind: type) -> type:
+    return next(family for family in _FAMILIES if issubclass(kind, family))
 
 
 def _is_plain(value: Any) -> bool:

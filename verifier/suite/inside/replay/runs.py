@@ -139,15 +139,19 @@ class Runner:
 
     def _attempt(self, edits: tuple[Edit, ...], tracer: _Tracer) -> tuple[str, Any, dict[str, Any]]:
         arguments: dict[str, Any] | None = None
-        sys.settrace(tracer.enter)
-        try:
+
+        def traced() -> Any:
+            nonlocal arguments
+            sys.settrace(tracer.enter)
             arguments = edited(self._call.arguments, edits)
-            return RETURNED, finished(self._function(arguments)), arguments
+            return finished(self._function(arguments))
+
+        # We are within the trace function that stopped the test, so nothing outside this call is traced.
+        # Turning tracing off in between would have Python rewrite every function on the stack, twice a run.
+        try:
+            return RETURNED, sys.call_tracing(traced, ()), arguments or {}
         except BaseException as error:
-            sys.settrace(None)
             return REFUSED if arguments is None else _ending(error, bool(edits)), error, arguments or {}
-        finally:
-            sys.settrace(None)
 
     def _describe(self, ending: str, result: Any) -> Portrait:
         if reason := _obstacle(None if ending == RETURNED else result):

@@ -8,9 +8,10 @@ from enum import Enum
 from types import CodeType
 from typing import Any
 
+from ..objects import class_of, is_a
 from .calls import split
 from .edits import Stream, fields
-from .objects import ATOMS, class_of, is_a, is_own
+from .objects import ATOMS, is_own
 from .portraits import Painter, steady
 
 _DEEPEST = 5

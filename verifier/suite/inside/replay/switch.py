@@ -12,9 +12,10 @@ from types import CodeType, FunctionType, ModuleType
 from typing import Any, NamedTuple
 
 from ..live import freeze, inner_codes
+from ..objects import namespace
 from ..trees import decode
 from .frames import Place, place_of, tree_file
-from .objects import ABSENT, assign, namespace
+from .objects import ABSENT, assign
 
 _CLASS_BOOKKEEPING = frozenset(
     {"__module__", "__qualname__", "__doc__", "__annotations__", "__firstlineno__", "__static_attributes__"}
