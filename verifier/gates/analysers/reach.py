@@ -107,7 +107,8 @@ def callers(context: Context, changes: list[FileChange]) -> set[str]:
 
 def _reshaped(context: Context, change: FileChange) -> Iterator[tuple[str, str]]:
     before = base_of(context).source(change.old_path)
-    old, new = call_shapes(before), call_shapes(head_of(context).source(change.new_path), before)
+    after = head_of(context).source(change.new_path)
+    old, new = call_shapes(before and before.outline), call_shapes(after and after.outline, before)
     for owner, name in {*old, *new}:
         # A new method may override an inherited one.
         if old.get((owner, name)) != new.get((owner, name)) and ((owner, name) in old or ("", owner) in old):

@@ -83,7 +83,7 @@ def _alters_code(context: Context, change: FileChange) -> bool:
     if change.old_path != change.new_path:
         return True
     old, new = base_of(context).source(change.old_path), head_of(context).source(change.new_path)
-    if not (old and new) or _code(old) != _code(new):
+    if not (old and new) or _differ(old, new):
         return True
     old_lines, new_lines = change.old.splitlines(), change.new.splitlines()
     edited = [old_lines[i] for hunk in change.hunks for i in hunk.old]
@@ -91,6 +91,13 @@ def _alters_code(context: Context, change: FileChange) -> bool:
     return any(b"type:" in line or b"pyright:" in line for line in edited)
 
 
-def _code(source: Source) -> str:
-    """The syntax tree, without the words of its docstrings."""
-    return _DOCSTRING.sub("", ast.dump(source.tree))
+def _differ(old: Source, new: Source) -> bool:
+    """In their syntax trees, other than in the words of docstrings."""
+    before, after = old.tree.body, new.tree.body
+    # What holds a changed line is the likeliest to differ, and a dump of the rest is slow.
+    pairs = sorted(zip(before, after, strict=False), key=lambda p: old.text(p[0]) == new.text(p[1]))
+    return len(before) != len(after) or any(_code(a) != _code(b) for a, b in pairs)
+
+
+def _code(statement: ast.stmt) -> str:
+    return _DOCSTRING.sub("", ast.dump(statement))
