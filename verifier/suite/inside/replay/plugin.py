@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import sys
-from collections import Counter
 from collections.abc import Generator
 from contextlib import contextmanager
 from functools import partial
+from inspect import CO_ASYNC_GENERATOR, CO_COROUTINE, CO_GENERATOR
 from itertools import count
 from types import FrameType
 from typing import Any
@@ -21,6 +21,8 @@ from .frames import Place, Trail, parameters, place_of
 _DESCRIBED_CALLS = 100  # for each changed function and test
 _FOLLOWED_CALLS = 40_000  # in one test; the rest of it runs at full speed
 _CALLERS = 30
+_RESUMES = CO_GENERATOR | CO_COROUTINE | CO_ASYNC_GENERATOR
+_NO_LINES = frozenset[int]()
 _SIZED = (str, bytes, list, tuple, dict, set)
 
 _turns = count()  # forks that run the same tests side by side take the errands in turn
@@ -63,7 +65,7 @@ class _Call(Trail):
     def __call__(self, frame: FrameType, event: str, argument: object) -> Any:
         if event == "return":
             self.effort = self._follower.total - self._start
-        return super().__call__(frame, event, argument)
+        return super().__call__(frame, event, argument) if self._changed else self
 
     def describe(self, frame: FrameType) -> None:
         if not self.summary:
@@ -78,7 +80,7 @@ class _Follower:
         self._brief = brief
         self._sighted: dict[Place, frozenset[int]] = {} if "stops" in brief else brief["new_lines"]
         self._test, self._phase = test, phase
-        self._counts: Counter[Place] = Counter()
+        self._counts: dict[Place, int] = {}
         self.total = 0
         self._seen: list[tuple[_Call, list[_Call]]] = []
 
@@ -86,12 +88,13 @@ class _Follower:
         if frame.f_trace or (place := place_of(frame.f_code)) is None:
             return frame.f_trace  # a generator that resumes has one already
         self.total += 1
-        self._counts[place] += 1
-        call = frame.f_trace = _Call(place, self._counts[place], self._sighted.get(place, frozenset()), self)
-        frame.f_trace_lines = place in self._sighted
-        if place in self._sighted:
-            self._seen.append((call, _stack(frame) if call.number <= _DESCRIBED_CALLS else []))
-        for errand in self.stops.pop((place, call.number), ()):
+        number = self._counts[place] = self._counts.get(place, 0) + 1
+        if self._sighted or frame.f_code.co_flags & _RESUMES:  # on the way to a stop, the count is enough
+            call = frame.f_trace = _Call(place, number, self._sighted.get(place, _NO_LINES), self)
+            frame.f_trace_lines = place in self._sighted
+            if place in self._sighted:
+                self._seen.append((call, _stack(frame) if number <= _DESCRIBED_CALLS else []))
+        for errand in self.stops.pop((place, number), ()):
             live = switch.live_objects(self._brief["restorations"])
             share, shares = self._brief.get("share", (0, 1))
             about = {"errand": errand["number"], "turn": next(_turns)}
@@ -100,7 +103,7 @@ class _Follower:
                     journal.emit("replayed", self._test, kind, about | content)
         if self.total == _FOLLOWED_CALLS or not (self._sighted or self.stops):
             sys.settrace(None)
-        return call
+        return frame.f_trace
 
     def sightings(self) -> list[dict[str, Any]]:
         distinct = dict.fromkeys(
