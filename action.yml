@@ -29,6 +29,18 @@ inputs:
   sandbox:
     description: Whether to run the project's code under bubblewrap, which must be installed.
     default: "false"
+  index:
+    description: Whether to run only the tests that the change can affect, by an index that pushes keep in the cache.
+    default: "false"
+  jobs:
+    description: Processes at a time, for probes and, if the project has pytest-xdist, for tests.
+    default: ""
+  shard:
+    description: "Run one part of the suite, such as 1/4, and give its evidence as the output `evidence`. There is no verdict."
+    default: ""
+  merge:
+    description: A folder that holds the evidence of every shard. The verdict then rests on that.
+    default: ""
   comment:
     description: Whether to keep one comment on the pull request up to date, where the token may.
     default: "true"
@@ -46,6 +58,9 @@ outputs:
   report:
     description: The path of the JSON report. Empty if there is no verdict.
     value: ${{ steps.verify.outputs.report }}
+  evidence:
+    description: With `shard`, the path of the file to hand to the job that merges.
+    value: ${{ steps.verify.outputs.evidence }}
 
 runs:
   using: composite
@@ -55,6 +70,23 @@ runs:
       shell: bash
       run: |
         "$(command -v python3 || command -v python)" -I "$GITHUB_ACTION_PATH/verifier/action/install.py" "$GITHUB_ACTION_PATH"
+
+    - id: place
+      if: inputs.index == 'true'
+      name: Find the index's folder
+      shell: bash
+      env:
+        INPUT_PROGRAM: ${{ steps.install.outputs.program }}
+      run: |
+        "$INPUT_PROGRAM" -I -c 'from verifier.impact.store import index_folder; print(f"folder={index_folder()}")' >> "$GITHUB_OUTPUT"
+
+    - id: restore
+      if: inputs.index == 'true'
+      uses: actions/cache/restore@v4
+      with:
+        path: ${{ steps.place.outputs.folder }}
+        key: verify-diff-${{ runner.os }}-${{ github.job }}-${{ strategy.job-index }}-${{ github.sha }}
+        restore-keys: verify-diff-${{ runner.os }}-${{ github.job }}-${{ strategy.job-index }}-
 
     # One step both judges and publishes, so no verdict waits in a file that tests could write.
     # `exec` leaves no shell behind that holds the token or reads on in its script.
@@ -71,7 +103,19 @@ runs:
         INPUT_TEST_CMD: ${{ inputs.test-cmd }}
         INPUT_WORKING_DIRECTORY: ${{ inputs.working-directory }}
         INPUT_SANDBOX: ${{ inputs.sandbox }}
+        INPUT_INDEX: ${{ inputs.index }}
+        INPUT_JOBS: ${{ inputs.jobs }}
+        INPUT_SHARD: ${{ inputs.shard }}
+        INPUT_MERGE: ${{ inputs.merge }}
         INPUT_COMMENT: ${{ inputs.comment }}
         INPUT_SARIF: ${{ inputs.sarif }}
         INPUT_TOKEN: ${{ inputs.token }}
       run: exec "$INPUT_PROGRAM" -I -m verifier action
+
+    # A pull request's code must have no say in which tests later runs skip.
+    - id: save
+      if: inputs.index == 'true' && github.event_name == 'push'
+      uses: actions/cache/save@v4
+      with:
+        path: ${{ steps.place.outputs.folder }}
+        key: ${{ steps.restore.outputs.cache-primary-key }}

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from verifier.change.kinds import Change, Edits
 from verifier.context import Context
 from verifier.errors import VerifyError
+from verifier.impact.index import Index, index_of
 from verifier.impact.memory import Memory
 from verifier.opening import open_context
 from verifier.options import Options, Progress
@@ -32,12 +33,12 @@ def verify(change: Change, options: Options | None = None) -> Report:
     return replace(report, seconds=time.monotonic() - started)
 
 
-def build_index(options: Options | None = None) -> "Built":
-    """Of the working tree as it stands."""
+def build_index(options: Options | None = None, unless_usable: bool = False) -> "Built | None":
+    """Of the working tree as it stands. None if `unless_usable` found one that will do."""
     from verifier.impact.building import build
 
     with _opened(Edits({}), options) as context:
-        return build(context)
+        return None if unless_usable and isinstance(index_of(context), Index) else build(context)
 
 
 def run_shard(change: Change, shard: str, options: Options | None = None) -> bytes:

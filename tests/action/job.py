@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shutil
 import subprocess
 import tempfile
 from dataclasses import dataclass, field
@@ -69,7 +70,7 @@ class Result:
 
 def run_action(workspace, temp, api_url, event_name, payload, inputs, action=ACTION):
     definition = yaml.safe_load((action / "action.yml").read_text())
-    values = {"github.token": TOKEN}
+    values = {"github.token": TOKEN, "github.event_name": event_name}
 
     def expand(text):
         return re.sub(r"\$\{\{ (\S+) \}\}", lambda match: values.get(match[1], ""), text)
@@ -89,6 +90,12 @@ def run_action(workspace, temp, api_url, event_name, payload, inputs, action=ACT
     }
     result = Result()
     for step in definition["runs"]["steps"]:
+        terms = re.findall(r"(\S+) == '(\w+)'", step.get("if", ""))
+        if any(values[name] != wanted for name, wanted in terms):
+            continue
+        if "uses" in step:
+            _cache(step["uses"], Path(expand(step["with"]["path"])), temp / "saved-cache")
+            continue
         own = {name: expand(value) for name, value in step.get("env", {}).items()}
         _run_step(expand(step["run"]), workspace, temp, environment | own, result)
         for line in result.files["GITHUB_OUTPUT"].splitlines():
@@ -98,6 +105,14 @@ def run_action(workspace, temp, api_url, event_name, payload, inputs, action=ACT
             break
     result.outputs = {name: expand(output["value"]) for name, output in definition["outputs"].items()}
     return result
+
+
+def _cache(action, folder, saved):
+    """Stands in for actions/cache. Each job starts on a machine that has nothing."""
+    source, target = (folder, saved) if "/save@" in action else (saved, folder)
+    shutil.rmtree(target, ignore_errors=True)
+    if source.exists():
+        shutil.copytree(source, target)
 
 
 def _run_step(script, workspace, temp, environment, result):

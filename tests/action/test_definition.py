@@ -13,7 +13,7 @@ STEPS = yaml.safe_load((ACTION / "action.yml").read_text())["runs"]["steps"]
 
 
 def test_no_expression_is_pasted_into_a_script():
-    assert not [step["id"] for step in STEPS if "${{" in step["run"]]
+    assert not [step["id"] for step in STEPS if "${{" in step.get("run", "")]
 
 
 @pytest.mark.skipif(not shutil.which("actionlint"), reason="actionlint is not installed")

@@ -1,4 +1,5 @@
 import json
+import shutil
 import sys
 from pathlib import Path
 
@@ -19,7 +20,8 @@ def act(project, github, tmp_path):
     project.commit(FILES)
 
     def run(event_name, payload, commit, **inputs):
-        clone = check_out(project, commit, tmp_path / commit)
+        shutil.rmtree(tmp_path / "workspace", ignore_errors=True)
+        clone = check_out(project, commit, tmp_path / "workspace")
         github.head["sha"] = payload.get("pull_request", {"head": github.head})["head"]["sha"]
         inputs = {name.replace("_", "-"): value for name, value in inputs.items()}
         return run_action(
@@ -130,3 +132,29 @@ def test_a_privileged_trigger_is_refused(act, project):
     result = act("pull_request_target", *open_pull_request(project, HARMLESS))
     assert (result.status, result.outputs["verdict"]) == (2, "")
     assert "does not run on pull_request_target" in result.log
+
+
+def report_of(result):
+    return json.loads(Path(result.outputs["report"]).read_text())
+
+
+def test_a_push_caches_an_index_that_pull_requests_use_only_when_asked(act, project):
+    before = project.git("rev-parse", "HEAD")
+    after = project.commit({"test_other.py": "def test_other():\n    assert 1 + 1 == 2\n"})
+    assert act("push", {"before": before, "after": after}, after, index="true").status == 0
+    pull_request = open_pull_request(project, HARMLESS)
+    narrowed = report_of(act("pull_request", *pull_request, index="true"))
+    assert narrowed["verdict"] == "SAFE" and narrowed["tests"]["ruled_out"] >= 1
+    assert report_of(act("pull_request", *pull_request))["tests"]["ruled_out"] == 0
+
+
+def test_shards_give_evidence_and_only_the_merge_a_verdict(act, project, github, tmp_path):
+    pull_request, folder = open_pull_request(project, UNTESTED), tmp_path / "shards"
+    folder.mkdir()
+    assert "holds no shard" in act("pull_request", *pull_request, merge=folder).summary
+    for shard, verdict in (("1/2", ""), ("2/2", "UNPROVEN")):
+        part = act("pull_request", *pull_request, shard=shard)
+        assert (part.status, part.outputs["verdict"]) == (0, ""), part.log
+        shutil.copy(part.outputs["evidence"], folder)
+        merged = act("pull_request", *pull_request, merge=folder)
+        assert (merged.status, merged.outputs["verdict"]) == (0 if verdict else 2, verdict), merged.log

@@ -17,12 +17,17 @@ import click
     "--working-directory", type=click.Path(exists=True, file_okay=False, path_type=Path), default="."
 )
 @click.option("--sandbox", type=bool, default=False)
+@click.option("--index", type=bool, default=False)
+@click.option("--jobs", type=click.IntRange(min=1))
+@click.option("--shard")
+@click.option("--merge", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.option("--comment", type=bool, default=False)
 @click.option("--sarif", type=click.Path(dir_okay=False, path_type=Path))
 @click.option("--token", default="")
 @click.pass_context
 def command(ctx: click.Context, **inputs: Any) -> None:
     """Judge the change of the current GitHub Actions event, and publish the verdict."""
-    from verifier.action.step import Inputs, Step
+    from verifier.action.inputs import Inputs
+    from verifier.action.step import Step
 
     ctx.exit(Step(Inputs(**inputs)).run())

@@ -2,7 +2,6 @@
 
 import tempfile
 import traceback
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
@@ -12,15 +11,14 @@ from verifier.action.api import Api, ApiError
 from verifier.action.checkout import Checkout
 from verifier.action.comment import COMMENT_LIMIT, keep_comment
 from verifier.action.event import Event
+from verifier.action.inputs import Inputs
 from verifier.action.label import acceptance
 from verifier.action.quarantine import quarantined
 from verifier.action.ranges import range_of
 from verifier.action.renumber import renumbered
 from verifier.change.kinds import Range
 from verifier.cli.edge import NO_VERDICT
-from verifier.engine import verify
 from verifier.errors import VerifyError
-from verifier.options import Options
 from verifier.report import json, markdown, sarif, text
 from verifier.report.model import Report
 from verifier.report.policy import ExitStatus, FailOn, Policy
@@ -28,21 +26,6 @@ from verifier.report.printable import printable
 
 _ROOM_FOR_REMARKS = 8000
 _LONGEST_ERROR = 4000
-
-
-@dataclass(frozen=True)
-class Inputs:
-    fail_on: str
-    accept: str
-    accept_label: str
-    refactor: bool
-    python: str | None
-    test_cmd: str | None
-    working_directory: Path
-    sandbox: bool
-    comment: bool
-    sarif: Path | None
-    token: str
 
 
 class Step:
@@ -56,7 +39,7 @@ class Step:
 
     def run(self) -> int:
         try:
-            return self._judge()
+            return self._run_shard() if self._inputs.shard else self._judge()
         except Exception as error:
             # Not left to the usual edge: it would print test output where the runner reads commands.
             self._publish_failure(error)
@@ -64,11 +47,19 @@ class Step:
         finally:
             runner.conclude(self._outputs, self._summary)
 
+    def _run_shard(self) -> ExitStatus:
+        change = range_of(self._event, self._checkout)
+        with runner.commands_stopped():
+            evidence = quarantined(partial(self._inputs.run_shard, change))
+        name = f"shard-{self._inputs.shard}.json".replace("/", "-of-")
+        self._outputs["evidence"] = _temporary_file(name, evidence.decode())
+        return ExitStatus.PASSED
+
     def _judge(self) -> ExitStatus:
         policy = Policy.of(self._inputs.fail_on, [self._inputs.accept])
         change = range_of(self._event, self._checkout)
         with runner.commands_stopped():
-            report = quarantined(partial(_verify, change, self._inputs))
+            report = quarantined(partial(self._inputs.verify, change, self._event.name == "push"))
             shown = self._on_branch(report, change)
             status, remarks = self._rule_on(report, policy)
             print(text.render(shown) + printable("\n".join(remarks), keep="\n"))
@@ -96,11 +87,10 @@ class Step:
     def _write_files(self, report: Report) -> None:
         if self._inputs.sarif:
             runner.write_anew(self._inputs.sarif, sarif.render(report))
-        path = Path(
-            tempfile.mkdtemp(prefix="verify-diff-", dir=runner.variable("RUNNER_TEMP")), "report.json"
-        )
-        runner.write_anew(path, json.render(report))
-        self._outputs = {"verdict": report.verdict, "report": str(path)}
+        self._outputs = {
+            "verdict": report.verdict,
+            "report": _temporary_file("report.json", json.render(report)),
+        }
 
     def _publish(self, report: Report, remarks: list[str]) -> None:
         ending = "".join(f"\n{markdown.text(remark)}\n" for remark in remarks)
@@ -128,12 +118,7 @@ class Step:
         return ""
 
 
-def _verify(change: Range, inputs: Inputs) -> Report:
-    options = Options(
-        repo=inputs.working_directory,
-        python=inputs.python,
-        test_cmd=inputs.test_cmd,
-        refactor=inputs.refactor,
-        sandbox=inputs.sandbox,
-    )
-    return verify(change, options)
+def _temporary_file(name: str, content: str) -> str:
+    path = Path(tempfile.mkdtemp(prefix="verify-diff-", dir=runner.variable("RUNNER_TEMP")), name)
+    runner.write_anew(path, content)
+    return str(path)

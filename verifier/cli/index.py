@@ -25,6 +25,7 @@ def command(**flags: Any) -> None:
     """
     with live_progress() as on_progress:
         built = build_index(Options(on_progress=on_progress, **flags))
+    assert built
     lines = [f"Indexed {count(built.tests, 'test')} in {built.file}."]
     for reason, names in built.always_run.items():
         more = f" and {len(names) - _NAMED} more" if len(names) > _NAMED else ""

@@ -64,19 +64,18 @@ class Changes:
             return []  # a script that no test runs, and that no changed code can have come to import
         changed = difference(old, new, path)
         self._leaks.check(changed)
-        calls = {call(path, name) for side in (changed.old, changed.new) for name in side.functions}
-        self.effect.needs |= calls
-        self.effect.shifted.update(call(path, name) for name in changed.shifted)
-        runs_at_import = bool(changed.old.statements or changed.new.statements)
-        if calls or runs_at_import:
-            (self.effect.loaded if runs_at_import else self.effect.compiled).add(path)
-        if is_test_path(path):
-            imports = {IMPORT + path} if runs_at_import else set[str]()
-            self.effect.owners |= imports
-            self.effect.test_code |= calls | imports
-            names = []
-        else:
-            names = _product_names(changed) if runs_at_import else []
+        effect, names = self.effect, list[str]()
+        effect.needs |= changed.calls
+        effect.test_code |= changed.test_code
+        effect.shifted.update(call(path, name) for name in changed.shifted)
+        if changed.calls:
+            effect.compiled.add(path)
+        if changed.runs_at_import:
+            effect.loaded.add(path)
+            if is_test_path(path):
+                effect.owners.add(IMPORT + path)
+            else:
+                names = _product_names(changed)
         if is_new and not is_test_path(path) and reaches_module(new, path):
             raise Unbounded(f"a computed import may find {path}")
         return [module_word(path)] if is_new and not is_test_module(path) else names

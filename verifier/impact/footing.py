@@ -1,6 +1,7 @@
 """What a test's outcome rests on, apart from the project's files."""
 
 import hashlib
+import os
 import platform
 from collections.abc import Iterable
 from pathlib import Path
@@ -37,12 +38,12 @@ def footing(context: Context) -> dict[str, str]:
 
 
 def surroundings(context: Context, needs: Iterable[str]) -> dict[str, str]:
-    """A digest of each variable and outside module among the needs, as it is now."""
-    found: dict[str, str] = {}
+    """A digest of each variable and outside module among the needs that exists now."""
+    environment, found = context.processes.environment, dict[str, str]()
     for need in sorted({*ALWAYS_NEEDED, *(each for each in needs if each.startswith((VARIABLE, OUTSIDE)))}):
-        if need.startswith(VARIABLE):
-            found[need] = digest(context.processes.environment.get(need.removeprefix(VARIABLE)))
-        else:
-            file = Path(need.removeprefix(OUTSIDE))
-            found[need] = digest(file.is_file() and file.read_bytes())
+        name = need.partition(":")[2]
+        if need.startswith(VARIABLE) and name in environment:
+            found[need] = digest(environment[name])
+        elif need.startswith(OUTSIDE) and os.path.isfile(name):
+            found[need] = digest(Path(name).read_bytes())
     return found

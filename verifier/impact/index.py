@@ -66,7 +66,7 @@ class Index:
             )
         return Tree(
             snapshot.edited(edits) if edits else snapshot,
-            [need for need, value in around.items() if before.get(need) != value],
+            sorted({need for need, _ in around.items() ^ before.items()}),
             {test: Result(Status(status), seconds) for test, status, seconds, _ in outcomes},
             {test for test, _, _, is_test in outcomes if is_test},
         )
@@ -77,7 +77,8 @@ class Index:
 
     def learn(self, run: Run) -> None:
         """From a run that accounts for every test. Without a census, only which of them fail."""
-        if self._context.options.sandbox:  # untrusted code must not steer later runs
+        # Untrusted code must not steer later runs.
+        if self._context.options.sandbox or not self.store.file.exists():
             return
         # If this fails, the next run only has more to catch up on.
         with suppress(Damaged, OSError), self.store.opened(to_write=True) as records:

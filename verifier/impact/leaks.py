@@ -2,7 +2,7 @@
 
 import ast
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 
 from verifier.impact.outline import Difference, Side, Unbounded, functions_of, own_nodes
@@ -10,7 +10,8 @@ from verifier.names.codebase import Codebase, has_word
 from verifier.names.meanings import Symbol, definition, foreign_name, last_name, meaning
 from verifier.names.scopes import Function
 from verifier.names.source import Source
-from verifier.suite.results import Root
+from verifier.suite.inside.census.words import call
+from verifier.suite.results import Census, Root
 
 # What these do is over when the test is, or shows in their result or their arguments.
 _SELF_CONTAINED = re.compile(
@@ -64,6 +65,19 @@ class Leaks:
         self._check_calls(
             new.path, new.codebase, [c for c in _callees(new, new.statements) if c not in before]
         )
+
+    def check_keepers(self, census: Census, test_code: Collection[str]) -> None:
+        """After a run: whether unchanged code stored what changed code, or a changed test, gave it."""
+        of_changed_tests = {
+            need
+            for owner, needs in census.needs.items()
+            if owner in test_code or not needs.isdisjoint(test_code)
+            for need in needs
+        }
+        for (path, name), root in self.keepers.items() if census.altered else ():
+            is_a_caller = (path, name.rpartition(".")[2]) in census.callers
+            if root in census.altered and (is_a_caller or call(path, name) in of_changed_tests):
+                raise Unbounded(f"{name}() in {path} may keep what the change gives it in `{root[1]}`")
 
     def check_caches(self, changed: Difference) -> None:
         """For when the callers of a function do not run in one process, where a cache would join them."""

@@ -6,10 +6,12 @@ from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 from typing import Any, cast
 
+from verifier.layout import is_test_path
 from verifier.names.codebase import Codebase
 from verifier.names.scopes import Function, children
 from verifier.names.source import Source
 from verifier.suite.inside.census.functions import functions_in
+from verifier.suite.inside.census.words import IMPORT, call
 
 _NOTHING = Source(b"", ast.Module([], []))
 
@@ -32,6 +34,20 @@ class Difference:
     old: Side
     new: Side
     shifted: list[str]  # functions whose lines have other numbers
+
+    @property
+    def calls(self) -> set[str]:
+        return {call(side.path, name) for side in (self.old, self.new) for name in side.functions}
+
+    @property
+    def runs_at_import(self) -> bool:
+        return bool(self.old.statements or self.new.statements)
+
+    @property
+    def test_code(self) -> set[str]:
+        """The calls and the import that differ, if this is among the tests."""
+        imports = [IMPORT + self.new.path] * self.runs_at_import
+        return {*self.calls, *imports} if is_test_path(self.new.path) else set()
 
 
 def difference(old: Codebase, new: Codebase, path: str) -> Difference:

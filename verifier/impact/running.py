@@ -12,9 +12,9 @@ from verifier.impact.selection import Selector
 from verifier.impact.store import Damaged
 from verifier.layout import is_test_path
 from verifier.names.codebase import Codebase, head_of
-from verifier.suite.inside.census.words import CALL, READ, WRITE, call
+from verifier.suite.inside.census.words import CALL, READ, WRITE
 from verifier.suite.plan import Plan
-from verifier.suite.results import Census, Run, Selection
+from verifier.suite.results import Run, Selection
 from verifier.suite.runner import Suite
 
 STEP = "Running tests"
@@ -106,16 +106,4 @@ class _IndexedRun:
             raise Unbounded(f"a test now writes {path}")
         if fresh := census.altered.keys() - knowledge.restless.keys():
             raise Unbounded(newly_altered(min(fresh)))
-        self._require_no_keeper(census, effect)
-
-    def _require_no_keeper(self, census: Census, effect: Effect) -> None:
-        of_new_tests = {
-            need
-            for owner, needs in census.needs.items()
-            if owner in effect.test_code or not needs.isdisjoint(effect.test_code)
-            for need in needs
-        }
-        for (path, name), root in self._leaks.keepers.items() if census.altered else ():
-            is_a_caller = (path, name.rpartition(".")[2]) in census.callers
-            if root in census.altered and (is_a_caller or call(path, name) in of_new_tests):
-                raise Unbounded(f"{name}() in {path} may keep what the change gives it in `{root[1]}`")
+        self._leaks.check_keepers(census, effect.test_code)

@@ -10,12 +10,11 @@ from pydantic import TypeAdapter
 
 from verifier.context import Context
 from verifier.errors import VerifyError
+from verifier.impact import independence
 from verifier.impact.footing import digest, footing
-from verifier.impact.leaks import Leaks, newly_altered
-from verifier.impact.outline import Unbounded, difference
+from verifier.impact.outline import Unbounded
 from verifier.impact.running import STEP, whole_run
 from verifier.impact.selection import file_of
-from verifier.names.codebase import base_of, head_of
 from verifier.suite.plan import Mark, Plan
 from verifier.suite.results import Census, Reach, Result, Root, Run, Selection
 from verifier.suite.runner import Suite
@@ -31,7 +30,7 @@ class Shard:
     number: int
     count: int
     made_for: dict[str, str]
-    is_complete: bool
+    doubt: str  # why the merge must run the whole suite after all
     sizes: dict[str, int]  # how many tests each file of the whole suite has
     collected: list[str]
     results: dict[str, Result]
@@ -40,7 +39,7 @@ class Shard:
     opened: dict[str, Reach]
     elsewhere: list[str]
     isolated: list[str]
-    altered: list[tuple[Root, list[str], list[str]]]  # with its classes, and the tests that may have done it
+    altered: list[tuple[Root, set[str]]]
 
 
 _SHARD = TypeAdapter(Shard)
@@ -48,17 +47,25 @@ _SHARD = TypeAdapter(Shard)
 
 def shard_of(context: Context, plan: Plan | None, number: int, count: int) -> bytes:
     """`plan` is None for a change that does not compile, which needs no test to be judged."""
-    run = Run()
-    if plan:
-        part = replace(plan, shard=(number, count), census=())
-        run = context.shared(Suite).run(context.comparison.head, part, STEP)
+    run, doubt = Run(), ""
+    try:
+        if plan:
+            calls = [need for changed in context.shared(independence.differences) for need in changed.calls]
+            part = replace(plan, shard=(number, count), census=calls)
+            run = context.shared(Suite).run(context.comparison.head, part, STEP)
+        if not run.sessions or (not run.failures and (run.not_run or run.finished.status)):
+            raise Unbounded("a shard did not end as a test run should")
+        if count > 1 and not run.failures:
+            independence.check_run(context, run)
+    except Unbounded as reason:
+        doubt = str(reason)
     numbers = {mark: number for number, mark in enumerate(_marks(plan or Plan()))}
     shard = Shard(
         shard_format=FORMAT,
         number=number,
         count=count,
         made_for=_made_for(context),
-        is_complete=bool(run.sessions) and (bool(run.failures) or not (run.not_run or run.finished.status)),
+        doubt=doubt,
         sizes=Counter(map(file_of, run.whole)),
         collected=list(run.collected),
         results={name: _redacted(context, result) for name, result in run.results.items()},
@@ -67,9 +74,7 @@ def shard_of(context: Context, plan: Plan | None, number: int, count: int) -> by
         opened=run.opened,
         elsewhere=sorted(run.elsewhere),
         isolated=sorted(map(context.credentials.redact, run.isolated)),
-        altered=[
-            (root, sorted(kinds), run.census.altered_by[root]) for root, kinds in run.census.altered.items()
-        ],
+        altered=list(run.census.altered.items()),
     )
     return json.dumps(_SHARD.dump_python(shard), default=sorted).encode() + b"\n"
 
@@ -122,12 +127,12 @@ def merged_run(context: Context, plan: Plan) -> Run:
     for reach in (*run.reach.values(), *run.opened.values()):
         reach.tests = dict.fromkeys(sorted(reach.tests, key=lambda name: ranks.get(name, -1)))
     try:
-        if not all(shard.is_complete for shard in shards):
-            raise Unbounded("a shard did not end as a test run should")
+        if doubt := max(shard.doubt for shard in shards):
+            raise Unbounded(doubt)
         if any(shard.sizes != Counter(map(file_of, run.collected)) for shard in shards):
             raise Unbounded("the shards collected different tests")
         if not run.failures and len(shards) > 1:
-            _require_independence(context, run)
+            independence.check_code(context, run.census.altered)
     except Unbounded as reason:
         return whole_run(context, plan, f"the merge ran them itself, since {reason}")
     return replace(run, selection=Selection(f"they ran in {len(shards)} shards", known_failures=()))
@@ -143,30 +148,8 @@ def _run_of(shard: Shard, marks: Sequence[Mark]) -> Run:
         opened=shard.opened,
         elsewhere=set(shard.elsewhere),
         isolated=set(shard.isolated),
-        census=Census(
-            altered={root: set(kinds) for root, kinds, _ in shard.altered},
-            altered_by={root: tests for root, _, tests in shard.altered},
-        ),
+        census=Census(altered=dict(shard.altered)),
     )
-
-
-def _require_independence(context: Context, run: Run) -> None:
-    """No shard sees what the change makes a test of another leave behind."""
-    base, head, altered = base_of(context), head_of(context), run.census.altered
-    leaks = Leaks(head, altered)
-    for file in context.comparison.files:
-        for path in dict.fromkeys(filter(None, (file.old_path, file.new_path))) if file.is_python else ():
-            leaks.check(changed := difference(base, head, path))
-            leaks.check_caches(changed)
-    touching = {name for reach in (*run.reach.values(), *run.opened.values()) for name in reach.tests}
-    suspects = {root: tests for root, tests in run.census.altered_by.items() if touching.intersection(tests)}
-    if suspects:
-        files = sorted(
-            {file_of(name) for tests in suspects.values() for name in tests} & base.snapshot.keys()
-        )
-        before = context.shared(Suite).run(base.snapshot, Plan(only=files, census=()), "Running the old code")
-        if fresh := suspects.keys() - before.census.altered.keys():
-            raise Unbounded(newly_altered(min(fresh)))
 
 
 def _marks(plan: Plan) -> list[Mark]:

@@ -58,7 +58,8 @@ class Events:
         match kind:
             case "repeated":
                 run.census.was_repeated, run.census.served = True, details[0]
-                run.census.callers.update(details[1])
+            case "callers":
+                run.census.callers.update(details[0])
             case _ if context == REPEATING:
                 self.last_heard = time.monotonic()
             case "needs":

@@ -68,6 +68,7 @@ class Census:
     def pytest_runtestloop(self, session: pytest.Session) -> Wrapper:
         yield
         self._state.check()
+        journal.emit("callers", list(ledger.tally.callers))
         if journal.request["only"] is not None and not (session.shouldfail or session.shouldstop):
             self._repeats.run()
 

@@ -40,7 +40,7 @@ class Repeats:
             for owner, counts in before.items()
             if any(after.get(owner, {}).get(need, 0) < count for need, count in counts.items())
         ]
-        journal.emit("repeated", next(iter([*served, *failed]), None), list(ledger.tally.callers))
+        journal.emit("repeated", next(iter([*served, *failed]), None))
 
     def _run_again(self, tests: list[str]) -> list[str]:
         """Returns the first that fails."""
@@ -53,7 +53,9 @@ class Repeats:
                 item, log=False, nextitem=self._items[following][0] if following else None
             )
             ledger.switch(EVERY_TEST)
-            if any(report.failed for report in reports):
+            if any(report.failed for report in reports) and identify(item) not in (
+                journal.request["tolerated"] or ()
+            ):
                 return [owner]
         return []
 

@@ -86,12 +86,12 @@ class State:
         self._tests: list[str] = []  # since the last check
 
     def add_module(self, path: str, names: dict[str, Any]) -> None:
-        self._add_names(path, names)
         for value in list(names.values()):
             if type(value) is ModuleType and id(value) not in self._seen:
                 self._seen[id(value)] = value
                 if redirect.in_tree(str(value.__dict__.get("__file__"))) is None:
                     self._quiet.append(_Names("", value.__dict__, f"{value.__dict__.get('__name__')}."))
+        self._add_names(path, names)
 
     def add_fixture(self, fixture: str, value: object) -> _Contents:
         watched = _Contents((fixture, ""), self._nodes(value, {}))

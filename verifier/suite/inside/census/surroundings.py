@@ -14,7 +14,14 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Iterator
     from typing import Any
 
-_BOOKKEEPING = ("__pycache__", ".pytest_cache", ".hypothesis", ".coverage", ".benchmarks")
+_BOOKKEEPING = (
+    "__pycache__",
+    ".pytest_cache",
+    "pytest-cache-files-",
+    ".hypothesis",
+    ".coverage",
+    ".benchmarks",
+)
 _MACHINERY = ("importlib._bootstrap", "importlib.metadata", "_frozen_importlib", "_pytest", "_verify_diff")
 _ASKS_ABOUT_THE_MACHINE = ("platform", "ctypes.util", "uuid", "execnet")
 _WRITING = os.O_WRONLY | os.O_RDWR
