@@ -77,8 +77,7 @@ class Index:
 
     def learn(self, run: Run) -> None:
         """From a run that accounts for every test. Without a census, only which of them fail."""
-        # Untrusted code must not steer later runs.
-        if self._context.options.sandbox or not self.store.file.exists():
+        if self._context.options.sandbox:  # untrusted code must not steer later runs
             return
         # If this fails, the next run only has more to catch up on.
         with suppress(Damaged, OSError), self.store.opened(to_write=True) as records:
@@ -95,6 +94,7 @@ class Index:
 
     def start_anew(self, run: Run) -> None:
         def write() -> None:
+            self.store.create()
             with self.store.opened(to_write=True) as records:
                 records.clear()
                 records.put("knowledge", "", _plain(self.knowledge))

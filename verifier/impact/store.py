@@ -68,9 +68,12 @@ class Store:
 
     @contextmanager
     def opened(self, to_write: bool = False) -> Generator[Records]:
-        self.file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)  # it holds source code
+        address = f"{self.file.as_uri()}?mode=rw"  # a file that was discarded stays gone
         try:
-            with closing(sqlite3.connect(self.file, _PATIENCE, isolation_level=None)) as database, database:
+            with (
+                closing(sqlite3.connect(address, _PATIENCE, isolation_level=None, uri=True)) as database,
+                database,
+            ):
                 database.execute("BEGIN IMMEDIATE" if to_write else "BEGIN")
                 database.execute(_SCHEMA)
                 yield Records(database)
@@ -78,6 +81,10 @@ class Store:
             raise OSError(f"{self.file}: {error}") from error
         except sqlite3.DatabaseError as error:
             raise Damaged from error
+
+    def create(self) -> None:
+        self.file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)  # it holds source code
+        self.file.touch()
 
     def discard(self) -> None:
         self.file.unlink(missing_ok=True)
