@@ -232,3 +232,10 @@ def test_finding(findings, name):
         finding.code for finding in findings if finding.path == f"{name}.py" and finding.severity == "open"
     ]
     assert CASES[name].finding in found if CASES[name].finding else found == []
+
+
+def test_a_deleted_module_that_acts_at_import_has_nowhere_to_be_put_back(project):
+    project.commit(
+        {"_old.py": "import warnings\nwarnings.warn('old')\n", "test_it.py": "def test_it():\n    pass\n"}
+    )
+    assert {finding.code for finding in project.verify({"_old.py": None}).findings} == {"removal-unproven"}

@@ -133,6 +133,8 @@ class Removals:
 
     def _put_back(self, step: Step) -> Iterator[Way]:
         scope = self._new_scope
+        if scope.version.path not in self._demands.facts.head.snapshot:
+            return  # its file is gone, and nothing loads it now
         kept = [
             self._matching.partner[s]
             for s in self._matching.old

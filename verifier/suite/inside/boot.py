@@ -26,7 +26,8 @@ def start() -> None:
     journal.context = os.environ.get(journal.CONTEXT_VARIABLE, "")
     builtins.__dict__.update(FAULTS, __vd_hit__=journal.hits, __vd_once__=journal.first_hits)
     if journal.request["census"]:
-        from .census import compiling, ledger, surroundings  # noqa: F401 (the loader cannot load it itself)
+        # The loader needs `compiling`, and so cannot be what loads it.
+        from .census import compiling, ledger, surroundings  # noqa: F401 # pyright: ignore[reportUnusedImport]
 
         ledger.install()
         surroundings.install()
