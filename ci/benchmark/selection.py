@@ -9,18 +9,24 @@ from statistics import median
 
 from ci.benchmark.edits import Drawer, Edit
 from ci.benchmark.projects import KILLED, Project, table
-from verifier import Edits, Options
+from verifier import Cancelled, Edits, Options
+from verifier.impact.running import NARROWED_STEP, STEP
 from verifier.opening import open_context
+from verifier.options import Progress
 from verifier.recording import first_run
 
 _MEMORY = 4 << 30  # bytes a process: some endless loops fill a list
 
 
 class Fate(StrEnum):
+    NOT_NARROWED = "not narrowed"  # nothing is ruled out, so nothing can be missed; not run, and not counted
     HARMLESS = "harmless"
-    NARROWED = "caught, narrowed"
-    WHOLE = "caught, whole suite"
+    NARROWED = "caught by the selection"
+    WHOLE = "caught once widened"
     MISSED = "missed"
+
+
+_BREAKING = (Fate.NARROWED, Fate.WHOLE, Fate.MISSED)
 
 
 @dataclass(frozen=True)
@@ -32,7 +38,7 @@ class Trial:
 
 
 def main(projects: list[Project], seed: int, edits: int, timeout: float) -> int:
-    """Each project has an equal part of `edits`, which counts those that break a test."""
+    """Each project has an equal part of `edits`, which counts those that are narrowed and break a test."""
     resource.setrlimit(resource.RLIMIT_DATA, (_MEMORY, resource.getrlimit(resource.RLIMIT_DATA)[1]))
     trials: list[Trial] = []
     broken = 0
@@ -43,7 +49,7 @@ def main(projects: list[Project], seed: int, edits: int, timeout: float) -> int:
             drawn = Drawer(project, seed).breaking()
             while broken < edits * number / len(projects) and (edit := next(drawn, None)):
                 trials.append(trial := _try(project, edit, timeout, patience))
-                broken += trial.fate is not Fate.HARMLESS
+                broken += trial.fate in _BREAKING
                 print(
                     f"{broken}/{edits} {project.name}: {edit.kind} in {', '.join(edit.files)}:"
                     f" {trial.fate}, {trial.share:.0%} selected",
@@ -55,14 +61,24 @@ def main(projects: list[Project], seed: int, edits: int, timeout: float) -> int:
                 getattr(t, key): [o for o in trials if getattr(o, key) == getattr(t, key)] for t in trials
             }
             rows = [_tally(*group) for group in (*sorted(groups.items()), ("all", trials)) if group[1]]
-            table((key, "drawn", "breaking", *list(Fate)[1:], "median share selected"), rows)
+            table((key, "drawn", *Fate, "median share of a selection"), rows)
     return int(any(trial.fate is Fate.MISSED for trial in trials))
 
 
 def _try(project: Project, edit: Edit, timeout: float, patience: float) -> Trial:
-    options = Options(repo=project.tree, python=project.python, timeout=timeout)
-    with open_context(Edits(edit.files), options) as context:
-        run = first_run(context)
+    steps: set[str] = set()
+
+    def watch(progress: Progress) -> None:
+        steps.add(progress.step)
+        if STEP in steps and NARROWED_STEP not in steps:
+            options.cancel.set()
+
+    options = Options(repo=project.tree, python=project.python, timeout=timeout, on_progress=watch)
+    try:
+        with open_context(Edits(edit.files), options) as context:
+            run = first_run(context)
+    except Cancelled:
+        return Trial(project.name, edit.kind, Fate.NOT_NARROWED, 1)
     ruled_out = run.ruled_out
     share = 1 - len(ruled_out) / len({*run.collected, *ruled_out}) if ruled_out else 1
     fate = Fate.HARMLESS
@@ -86,5 +102,5 @@ def _failing(project: Project, edit: Edit, patience: float) -> str:
 
 def _tally(name: str, trials: list[Trial]) -> tuple[object, ...]:
     fates = Counter(trial.fate for trial in trials)
-    counts = [fates[fate] for fate in list(Fate)[1:]]
-    return name, len(trials), sum(counts), *counts, f"{median(trial.share for trial in trials):.0%}"
+    shares = [trial.share for trial in trials if trial.fate is not Fate.NOT_NARROWED]
+    return name, len(trials), *(fates[fate] for fate in Fate), f"{median(shares):.0%}" if shares else ""

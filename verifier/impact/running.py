@@ -18,6 +18,7 @@ from verifier.suite.results import Run, Selection
 from verifier.suite.runner import Suite
 
 STEP = "Running tests"
+NARROWED_STEP = "Running the selected tests"
 
 
 def indexed_run(context: Context, index: Index, plan: Plan) -> Run:
@@ -71,7 +72,7 @@ class _IndexedRun:
         if only or self._suite.command:
             tallied = [need for need in changes.effect.needs if need.startswith((CALL, READ))]
             plan = replace(self._plan, only=only, census=tallied)
-            run = self._suite.run(context.comparison.head, plan, STEP)
+            run = self._suite.run(context.comparison.head, plan, NARROWED_STEP)
             if not run.sessions:
                 raise Unbounded("pytest did not start")
             if run.failures.keys() <= self._failing:
