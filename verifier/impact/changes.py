@@ -1,6 +1,7 @@
 """From the files that differ between two trees to what that touches. Raises `Unbounded` where in doubt."""
 
 import posixpath
+import sys
 
 from verifier.change.snapshot import Mode
 from verifier.impact.effect import Effect
@@ -39,7 +40,7 @@ class Changes:
             raise Unbounded(f"the index does not follow {path}")
         is_read, comes_or_goes = READ + path in self._knowledge.needs, len(modes) == 1
         if path.endswith(".py"):
-            if is_read and not comes_or_goes and LOAD + path not in self._knowledge.needs:
+            if not comes_or_goes and self._knowledge.is_opaque(path):
                 raise Unbounded(f"{path} is read, but was never seen to be imported")
         elif not is_documentation(path) and (comes_or_goes or not is_read):
             raise Unbounded(f"tests may use {path} without opening it in Python")
@@ -59,6 +60,8 @@ class Changes:
             raise Unbounded(f"{path} was {'added' if is_new else 'removed'}")
         if is_gone and not is_test_module(path):
             raise Unbounded(f"{path} was removed")
+        if is_new and posixpath.join(posixpath.dirname(path), "__init__.py") not in new.snapshot:
+            self._add_namesakes(new, path)
         is_loaded = LOAD + path in self._knowledge.needs or path in self._knowledge.collected_files
         if not (is_new or is_loaded or new.possible_importers(path)):
             return []  # a script that no test runs, and that no changed code can have come to import
@@ -79,6 +82,13 @@ class Changes:
         if is_new and not is_test_path(path) and reaches_module(new, path):
             raise Unbounded(f"a computed import may find {path}")
         return [module_word(path)] if is_new and not is_test_module(path) else names
+
+    def _add_namesakes(self, new: Codebase, path: str) -> None:
+        """Outside a package, a module competes for its bare name."""
+        word = module_word(path)
+        if word in sys.stdlib_module_names:
+            raise Unbounded(f"{path} may hide the standard library's `{word}`")
+        self.effect.files.update(each for each in new.snapshot.python_files if module_word(each) == word)
 
 
 def _product_names(changed: Difference) -> list[str]:

@@ -7,6 +7,7 @@ from verifier.impact.leaks import Leaks, newly_altered
 from verifier.impact.outline import Difference, Unbounded, difference
 from verifier.impact.selection import file_of
 from verifier.names.codebase import base_of, head_of
+from verifier.suite.inside.census.words import FIXTURE, TEST
 from verifier.suite.plan import Plan
 from verifier.suite.results import Root, Run
 from verifier.suite.runner import Suite
@@ -32,6 +33,11 @@ def check_run(context: Context, run: Run) -> None:
     test_code = {each for changed in context.shared(differences) for each in changed.test_code}
     Leaks(head_of(context), census.altered).check_keepers(census, test_code)
     touching = {name for reach in (*run.reach.values(), *run.opened.values()) for name in reach.tests}
+    used = {need for name in touching for need in census.needs.get(TEST + name, ())}
+    for home, _ in sorted(census.altered):
+        # One that a test file defines has all its users in one shard.
+        if home.startswith(FIXTURE) and home in used and ".py::" not in home:
+            raise Unbounded(f"tests of the change use `{home.rpartition(':')[2]}`, which tests alter")
     suspects = {root: tests for root, tests in census.altered_by.items() if touching.intersection(tests)}
     if suspects:
         files = sorted({file_of(name) for tests in suspects.values() for name in tests} & base.keys())

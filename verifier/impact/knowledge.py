@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from verifier.suite.inside.census.words import COLLECTOR
+from verifier.suite.inside.census.words import COLLECTOR, LOAD, READ
 from verifier.suite.results import Census, Root
 
 
@@ -26,6 +26,10 @@ class Knowledge:
 
     def starting_with(self, prefix: str) -> list[str]:
         return [need for need in self.needs if need.startswith(prefix)]
+
+    def is_opaque(self, path: str) -> bool:
+        """Whether a Python file is in use, though who calls its functions is not recorded."""
+        return READ + path in self.needs and LOAD + path not in self.needs
 
     @cached_property
     def collected_files(self) -> set[str]:

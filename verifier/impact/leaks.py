@@ -6,10 +6,13 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 
 from verifier.impact.outline import Difference, Side, Unbounded, functions_of, own_nodes
+from verifier.layout import is_test_path
 from verifier.names.codebase import Codebase, has_word
+from verifier.names.graph import imports_of
 from verifier.names.meanings import Symbol, definition, foreign_name, last_name, meaning
 from verifier.names.scopes import Function
 from verifier.names.source import Source
+from verifier.suite.inside.census.functions import functions_in
 from verifier.suite.inside.census.words import call
 from verifier.suite.results import Census, Root
 
@@ -48,6 +51,18 @@ class Leaks:
             if any(has_word(source.text(f), variable) and variable in _words(f.body) for f in functions)
         }
 
+    def _writers(self, root: Root) -> Iterator[tuple[str, str]]:
+        """The functions in the product's other files that store into it."""
+        home, variable = root
+        for path in {
+            path for path, _ in imports_of(self._codebase, home, variable) if not is_test_path(path)
+        }:
+            source = self._codebase.source(path)
+            for name, function in functions_in(source.tree) if source else ():
+                targets = _altered(_nodes(function.body))
+                if any(variable == last_name(node) for each in targets for node in ast.walk(each)):
+                    yield path, name
+
     def check(self, changed: Difference) -> None:
         """Raises `Unbounded`."""
         old, new = changed.old, changed.new
@@ -74,7 +89,9 @@ class Leaks:
             if owner in test_code or not needs.isdisjoint(test_code)
             for need in needs
         }
-        for (path, name), root in self.keepers.items() if census.altered else ():
+        roots = sorted(self._restless.keys() & census.altered.keys())
+        writers = [(writer, root) for root in roots for writer in sorted(self._writers(root))]
+        for (path, name), root in (*self.keepers.items(), *writers) if roots else ():
             is_a_caller = (path, name.rpartition(".")[2]) in census.callers
             if root in census.altered and (is_a_caller or call(path, name) in of_changed_tests):
                 raise Unbounded(f"{name}() in {path} may keep what the change gives it in `{root[1]}`")

@@ -8,11 +8,12 @@ from verifier.impact.knowledge import Knowledge
 from verifier.impact.outline import Side, Unbounded, own_nodes
 from verifier.layout import is_test_path
 from verifier.names.codebase import Codebase, has_word
-from verifier.names.effects import is_inert
+from verifier.names.effects import is_inert, is_undisguised
+from verifier.names.graph import imports_of
 from verifier.names.hooks import may_be_global_hook
 from verifier.names.lookups import reaches_global
 from verifier.names.meanings import Symbol, last_name
-from verifier.names.scopes import Definition, bound_by, defined_by
+from verifier.names.scopes import Definition, Function, bound_by, defined_by, parameters
 from verifier.names.source import Source
 from verifier.suite.inside.census.functions import functions_in
 from verifier.suite.inside.census.words import IMPORT, READ, call
@@ -82,16 +83,22 @@ class Mentions:
         if not (source := self._codebase.source(path)):
             return []
         self._effect.loaded.add(path)
-        if path in self._knowledge.collected_files and b">>>" in source.content:
+        is_opaque = self._knowledge.is_opaque(path)
+        if path in self._knowledge.collected_files and (is_opaque or b">>>" in source.content):
             self._effect.files.add(path)
+        if is_opaque and any(imports_of(self._codebase, path)):
+            raise Unbounded(f"{path} uses `{word}`, and its calls are not recorded")
         for name, function in functions_in(source.tree):
-            if has_word(source.text(function), word):
+            # A library may find a class for itself, and then only its methods show who uses it.
+            if word in name.split(".") or has_word(source.text(function), word):
                 self._effect.needs.add(call(path, name))
         return [name for each in source.tree.body for name in self._at_import(path, source, each, word)]
 
     def _at_import(self, path: str, source: Source, statement: ast.stmt, word: str) -> list[str]:
         if isinstance(statement, ast.Import | ast.ImportFrom):
             names = [bound_by(each) for each in statement.names if word in each.name.split(".")]
+        elif not is_test_path(path) and self._decorator_sees(path, source, statement, word):
+            raise Unbounded(f"a decorator in {path} may read `{word}` from an annotation")
         elif defined_by(statement) == ["__all__"] or not _uses(source, statement, word):
             return []
         elif is_test_path(path) or not is_inert(self._codebase, path, statement):
@@ -102,6 +109,17 @@ class Mentions:
         for name in names if not is_test_path(path) else ():
             _require_no_lookup(self._codebase, path, name)
         return names
+
+    def _decorator_sees(self, path: str, source: Source, statement: ast.stmt, word: str) -> bool:
+        """As a command or a route does, which checks its arguments before the function is entered."""
+        nodes = own_nodes(statement) if has_word(source.text(statement), word) else ()
+        return any(
+            has_word(source.text(hint), word) and not is_undisguised(self._codebase, path, function)
+            for function in nodes
+            if isinstance(function, Function)
+            for hint in (function.returns, *(each.annotation for each in parameters(function.args)))
+            if hint
+        )
 
 
 def _uses(source: Source, statement: ast.stmt, word: str) -> bool:

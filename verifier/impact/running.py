@@ -8,11 +8,12 @@ from verifier.impact.effect import Effect
 from verifier.impact.index import Index, Tree, unusable
 from verifier.impact.leaks import Leaks, newly_altered
 from verifier.impact.outline import Unbounded
-from verifier.impact.selection import Selector
+from verifier.impact.selection import Selector, file_of
 from verifier.impact.store import Damaged
 from verifier.layout import is_test_path
 from verifier.names.codebase import Codebase, head_of
-from verifier.suite.inside.census.words import CALL, READ, WRITE
+from verifier.names.effects import only_defines
+from verifier.suite.inside.census.words import CALL, LOAD, READ, WRITE, cache
 from verifier.suite.plan import Plan
 from verifier.suite.results import Run, Selection
 from verifier.suite.runner import Suite
@@ -67,7 +68,9 @@ class _IndexedRun:
         changes.add(known, base)
         changes.add(base, head)
         chosen = Selector(head, knowledge, tree, changes.effect)
-        only = [*sorted(chosen.files & self._head.keys()), *sorted(chosen.tests)]
+        # A folder is among the files if its conftest file could not be loaded.
+        there = (f for f in chosen.files if f in self._head or f"{f}/conftest.py" in self._head)
+        only = [*sorted(there), *sorted(chosen.tests)]
         run = Run(started=True, sessions=1)
         if only or self._suite.command:
             tallied = [need for need in changes.effect.needs if need.startswith((CALL, READ))]
@@ -75,8 +78,12 @@ class _IndexedRun:
             run = self._suite.run(context.comparison.head, plan, NARROWED_STEP)
             if not run.sessions:
                 raise Unbounded("pytest did not start")
-            if run.failures.keys() <= self._failing:
+            broken = set(map(file_of, run.failures.keys() - self._failing))
+            if not broken:
                 self._require_no_surprise(run, chosen, changes.effect)
+            elif all(self._base.get(file) != self._head.get(file) for file in broken):
+                # The base cannot show that it would pass without the others.
+                raise Unbounded("a new or edited test failed, and may need what other tests set up")
         ruled_out = {name: result for name, result in tree.results.items() if not chosen.has(name)}
         return replace(
             run,
@@ -93,18 +100,20 @@ class _IndexedRun:
         """Each of these says that the change may reach a test that was ruled out."""
         census, knowledge = run.census, self._index.knowledge
         missing = (name for name in chosen.tests if not run.result(name))
-        if (
-            run.not_run
-            or not census.was_repeated
-            or any(n.partition("::")[0] not in chosen.files for n in missing)
-        ):
+        if run.not_run or not census.was_repeated or any(file_of(n) not in chosen.files for n in missing):
             raise Unbounded("the selected tests did not all run")
-        if census.served:
+        if census.served or not all(chosen.has_all_with(cache(*each)) for each in census.callers):
             raise Unbounded("something keeps what the changed code gave it, as a cache does")
-        needs = {need for each in census.needs.values() for need in each}
-        written = (need for need in needs if need.startswith(WRITE) and need not in knowledge.needs)
-        if path := min(written, default="").removeprefix(WRITE):
-            raise Unbounded(f"a test now writes {path}")
+        for need in sorted(
+            {need for each in census.needs.values() for need in each} - knowledge.needs.keys()
+        ):
+            path = need.partition(":")[2]
+            if need.startswith(WRITE):
+                raise Unbounded(f"a test now writes {path}")
+            if need.startswith(LOAD) and not (
+                is_test_path(path) or only_defines(head_of(self._context), path)
+            ):
+                raise Unbounded(f"a test now imports {path}, which acts as it loads")
         if fresh := census.altered.keys() - knowledge.restless.keys():
             raise Unbounded(newly_altered(min(fresh)))
         self._leaks.check_keepers(census, effect.test_code)

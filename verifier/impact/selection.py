@@ -37,6 +37,8 @@ class Selector:
                 raise Unbounded(f"{_spoken(need)} has changed")
         for need in sorted({*effect.needs, *tree.changed_surroundings, words.PROGRAM}):
             self._add_need(need)
+        for path in sorted(effect.loaded):
+            self._add_need(words.script(path))
         for owner in sorted(effect.owners):
             self._add_owner(owner, "changed code")
         self._add_readers_of_line_numbers(effect.shifted)
@@ -47,6 +49,15 @@ class Selector:
 
     def has(self, test: str) -> bool:
         return test in self.tests or file_of(test) in self.files
+
+    def has_all_with(self, need: str) -> bool:
+        """Whether every test that has this need is to run."""
+        return all(
+            self.has(test) or test not in self._tree.results
+            if (test := owner.removeprefix(TEST)) != owner
+            else owner in self._seen
+            for owner in self._knowledge.owners_of(need)
+        )
 
     def _add_need(self, need: str) -> None:
         for owner in self._knowledge.owners_of(need):

@@ -9,11 +9,11 @@ from collections import defaultdict
 
 from .. import journal
 from .tally import Tally
-from .words import EVERY_TEST, IMPORT, LOAD
+from .words import EVERY_TEST, IMPORT, LOAD, script
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Callable, Iterable
     from typing import Any
 
 
@@ -28,6 +28,7 @@ class _Prompt(dict[str, None]):
 needs: dict[str, None] = _Prompt()  # code evaluates `needs[need]`
 owners: list[str] = []  # outermost first; empty in a child
 on_loaded: list[Callable[[str, dict[str, Any]], None]] = []
+polled: list[Callable[[], Iterable[str]]] = []  # for needs that do not report themselves
 tally = Tally(owners)
 
 
@@ -48,6 +49,8 @@ def take_charge() -> None:
 
 
 def flush() -> None:
+    for poll in polled if owners else ():
+        needs.update(dict.fromkeys(poll()))
     if owners and (found := list(needs)):
         journal.emit("needs", list(owners), found)
         for need in found:  # another thread may have added more
@@ -79,6 +82,13 @@ class Within:
             owners.remove(self._owner)
 
 
+def exchange(others: list[str]) -> None:
+    """Puts these owners in charge and leaves the present ones in the list, so a second call undoes it."""
+    flush()
+    if owners and others:
+        owners[:], others[:] = list(others), list(owners)
+
+
 class _Loading(Within):
     def __init__(self, path: str) -> None:
         super().__init__(IMPORT + path)
@@ -88,7 +98,9 @@ class _Loading(Within):
 
     def __enter__(self) -> None:
         note(LOAD + self._path)
-        if not self._is_script:
+        if self._is_script:
+            note(script(self._path))
+        else:
             super().__enter__()
 
     def __exit__(self, *_: object) -> None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import linecache
 from collections.abc import Generator
+from functools import partial
 from typing import Any
 
 import pytest
@@ -11,6 +12,7 @@ import pytest
 from .. import journal, redirect
 from ..identity import identify, tree_path
 from . import ledger
+from .caches import Caches
 from .repeats import Repeats
 from .state import State
 from .words import COLLECTOR, EVERY_TEST, FIXTURE, TEST
@@ -20,10 +22,12 @@ Wrapper = Generator[None, Any, None]
 
 class Census:
     def __init__(self) -> None:
-        self._state = State()
+        caches = Caches()
+        self._state = State(caches.add)
         self._repeats = Repeats()
         ledger.take_charge()
         ledger.on_loaded.append(self._state.add_module)
+        ledger.polled.append(caches.used)
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_make_collect_report(self, collector: pytest.Collector) -> Wrapper:
@@ -58,7 +62,11 @@ class Census:
             return
         ledger.note(_name(fixturedef))
         with ledger.Within(_name(fixturedef)):
+            # Its teardown comes with whichever test is last, a user or not, and so is credited as its set-up.
+            exchange = partial(ledger.exchange, list(ledger.owners))
+            request.addfinalizer(exchange)
             outcome = yield
+            request.addfinalizer(exchange)
         file = getattr(getattr(fixturedef.func, "__code__", None), "co_filename", "")
         if not outcome.excinfo and redirect.in_tree(file):
             watched = self._state.add_fixture(_name(fixturedef), outcome.get_result())

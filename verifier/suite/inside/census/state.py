@@ -9,13 +9,15 @@ import logging
 import os
 import sys
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import cache
 from operator import is_
 from types import CodeType, FrameType, FunctionType, MethodType, ModuleType
 from typing import Any
 
 from .. import journal, redirect
+from .stores import Stores
 
 Root = tuple[str, str]  # a file or a fixture, and a name within it
 
@@ -32,6 +34,7 @@ _NOT_THE_PROJECTS = (
     "_frozen_importlib",
 )
 _INCIDENTAL = ("__", "@py", "_abc_", "PYTEST_", "VERIFY_DIFF_")  # the interpreter's and pytest's own notes
+_CACHED = type(cache(len))
 _DEPTH = 6
 _LARGEST = 20_000  # objects under one name
 _FREE_CHECK = 20_000  # references that can be compared in under a millisecond
@@ -72,10 +75,25 @@ class _Names(_Contents):
                 yield (self.root[0], self.root[1] + name), [new]
 
 
+class _Fixture(_Contents):
+    """Its value, and what that stands for outside the process."""
+
+    def __init__(self, fixture: str, value: object, nodes: list[object]) -> None:
+        self._stores = Stores([value, *_SYSTEM[1](value, *nodes)])
+        self._marks = self._stores.marks()
+        super().__init__((fixture, ""), nodes)
+
+    def altered(self) -> Iterator[tuple[Root, list[object]]]:
+        yield from super().altered()
+        if self._stores.marks() != self._marks:
+            yield self.root, self.nodes
+
+
 class State:
     """Reports each root once, when it is first seen to have changed."""
 
-    def __init__(self) -> None:
+    def __init__(self, on_cache: Callable[[Any], None]) -> None:
+        self._on_cache = on_cache
         environment: Any = os.environ
         self._quiet: list[_Contents] = [_Contents(("", "sys.path"), [sys.path])]
         self._busy: list[_Contents] = [_Names("", environment._data), _Names("", builtins.__dict__)]
@@ -94,7 +112,7 @@ class State:
         self._add_names(path, names)
 
     def add_fixture(self, fixture: str, value: object) -> _Contents:
-        watched = _Contents((fixture, ""), self._nodes(value, {}))
+        watched = _Fixture(fixture, value, self._nodes(value, {}))
         self._busy.append(watched)
         return watched
 
@@ -156,6 +174,8 @@ class State:
                     self._add_names(home, _SYSTEM[1](value.__dict__)[0])
                 continue
             seen[id(value)] = value
+            if kind is _CACHED:
+                self._on_cache(value)
             can_change, parts = _opened_up(value, kind)
             nodes += [value] if can_change else []
             pending += [(part, depth + 1) for part in parts if type(part) not in _PLAIN]
@@ -182,7 +202,7 @@ def _opened_up(value: Any, kind: Any) -> tuple[bool, list[Any]]:
         is_ours = redirect.in_tree(value.__code__.co_filename) is not None
         parts = (value.__defaults__, value.__kwdefaults__, value.__closure__, value.__dict__ or None)
         return False, [*parts] if is_ours else [value.__dict__.get("__wrapped__")]
-    if kind.__name__ == "_lru_cache_wrapper":  # what it keeps is found by running tests again
+    if kind is _CACHED:  # `Caches` follows what it keeps
         return False, [value.__wrapped__]
     if issubclass(kind, ModuleType) or str(kind.__module__).startswith(_NOT_THE_PROJECTS):
         return False, []

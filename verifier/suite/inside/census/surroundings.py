@@ -40,9 +40,11 @@ def _callers() -> Iterator[Any]:
 def _is_machinery(modules: tuple[str, ...] = _MACHINERY) -> bool:
     """Whether one of these modules stands between the project's code and the event."""
     for frame in _callers():
-        if frame.f_code.co_filename.startswith(journal.request["tree"]):
+        module = str(frame.f_globals.get("__name__"))
+        # pytester copies examples on a test's behalf.
+        if frame.f_code.co_filename.startswith(journal.request["tree"]) or module == "_pytest.pytester":
             return False
-        if str(frame.f_globals.get("__name__")).startswith(modules):
+        if module.startswith(modules):
             return True
     return False
 

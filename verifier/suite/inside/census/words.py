@@ -10,6 +10,7 @@ FIXTURE = "fixture:"  # an owner while it is set up for several tests, and a nee
 
 # Needs
 CALL = "call:"  # a path, `::` and a dotted name
+CACHE = "cache:"  # a path, `::` and the bare name of a function whose cache was asked
 LOAD = "load:"
 READ = "read:"
 WRITE = "write:"
@@ -21,3 +22,12 @@ PROGRAM = "program"  # a child that is not recorded, and so may read anything
 
 def call(path: str, name: str) -> str:
     return f"{CALL}{path}::{name}"
+
+
+def cache(path: str, name: str) -> str:
+    return f"{CACHE}{path}::{name}"
+
+
+def script(path: str) -> str:
+    """The need of whoever runs the file as a program."""
+    return call(path, "__main__")
