@@ -33,7 +33,7 @@ def _arguments() -> argparse.Namespace:
     add("--contenders", nargs="*", choices=peers, default=peers, help="timings: beside plain pytest")
     add("--interfaces", nargs="*", default=["click"], metavar="NAME", help="timings: where to time each one")
     add("--edits", type=int, default=1000, help="selection: breaking edits in all (default: 1000)")
-    add("--timeout", type=float, default=3, help="selection: seconds until a test hangs (default: 3)")
+    add("--timeout", type=float, default=6, help="selection: seconds until a test hangs (default: 6)")
     return parser.parse_args()
 
 
