@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import posixpath
 import signal
@@ -140,6 +141,8 @@ class Steering:
     @pytest.hookimpl(trylast=True)
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
         bench.leave_if_forked()
+        if (self._only is not None or journal.request["collect_only"]) and not journal.request["census"]:
+            gc.freeze()  # pytest now collects garbage five times, for an exit status that such a run ignores
         if journal.request["processor_limits"]:
             signal.setitimer(signal.ITIMER_PROF, 0)
         if journal.request["carry_on"] and self._is_explained(session.exitstatus):

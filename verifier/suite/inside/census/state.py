@@ -37,7 +37,8 @@ _INCIDENTAL = ("__", "@py", "_abc_", "PYTEST_", "VERIFY_DIFF_")  # the interpret
 _CACHED = type(cache(len))
 _DEPTH = 6
 _LARGEST = 20_000  # objects under one name
-_FREE_CHECK = 20_000  # references that can be compared in under a millisecond
+# References to compare for each test. What a whole run overlooks, a partial one reports as new.
+_CHECKED_IN_PART, _CHECKED_IN_WHOLE = 20_000, 1_000
 _SYSTEM = (os.getcwd, gc.get_referents)
 
 
@@ -94,6 +95,8 @@ class State:
 
     def __init__(self, on_cache: Callable[[Any], None]) -> None:
         self._on_cache = on_cache
+        is_part = journal.request["only"] is not None or journal.request["shard"]
+        self._allowance = _CHECKED_IN_PART if is_part else _CHECKED_IN_WHOLE
         environment: Any = os.environ
         self._quiet: list[_Contents] = [_Contents(("", "sys.path"), [sys.path])]
         self._busy: list[_Contents] = [_Names("", environment._data), _Names("", builtins.__dict__)]
@@ -124,7 +127,7 @@ class State:
     def after(self, test: str) -> None:
         """The larger the state, the more tests share one check."""
         self._tests.append(test)
-        if self._all is None or len(self._tests) > len(self._all.held) // _FREE_CHECK:
+        if self._all is None or len(self._tests) > len(self._all.held) // self._allowance:
             self.check()
 
     def check(self) -> None:
