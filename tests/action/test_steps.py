@@ -123,7 +123,7 @@ def test_nothing_that_tests_print_or_write_reaches_the_runner(act, project, tmp_
 def test_a_broken_set_up_fails_even_in_advisory_mode_and_replaces_the_old_verdict(act, project, github):
     python = "no-such-python\n::set-output name=verdict::SAFE"
     result = act("pull_request", *open_pull_request(project, HARMLESS), python=python, fail_on="never")
-    assert (result.status, result.outputs) == (2, {"verdict": "", "report": ""})
+    assert (result.status, result.outputs) == (2, {"verdict": "", "report": "", "evidence": ""})
     assert [command.split()[0] for command in result.commands] == ["::error"]
     assert "no verdict" in result.summary and "no verdict" in github.comments[0]["body"]
 
