@@ -78,10 +78,10 @@ class _IndexedRun:
             run = self._suite.run(context.comparison.head, plan, NARROWED_STEP)
             if not run.sessions:
                 raise Unbounded("pytest did not start")
-            broken = set(map(file_of, run.failures.keys() - self._failing))
+            broken = run.failures.keys() - self._failing
             if not broken:
                 self._require_no_surprise(run, chosen, changes.effect)
-            elif all(self._base.get(file) != self._head.get(file) for file in broken):
+            elif all(map(self._is_rewritten, broken)):
                 # The base cannot show that it would pass without the others.
                 raise Unbounded("a new or edited test failed, and may need what other tests set up")
         ruled_out = {name: result for name, result in tree.results.items() if not chosen.has(name)}
@@ -95,6 +95,11 @@ class _IndexedRun:
                 self._failing,
             ),
         )
+
+    def _is_rewritten(self, test: str) -> bool:
+        file = file_of(test)
+        is_edited = self._base.get(file) != self._head.get(file)
+        return is_edited and (is_test_path(file) or test not in self._tree.results)  # or it is an old doctest
 
     def _require_no_surprise(self, run: Run, chosen: Selector, effect: Effect) -> None:
         """Each of these says that the change may reach a test that was ruled out."""
