@@ -14,7 +14,7 @@ _DECLARED_NAME = re.compile(r"""\bname\s*=\s*["']?([A-Za-z0-9][\w.-]*)""")
 _NOT_PACKAGES = frozenset({"setup", "noxfile", "docs", "doc", "examples", "scripts", "build"})
 
 
-def _canonical(name: str) -> str:
+def canonical(name: str) -> str:
     return re.sub(r"[-_.]+", "_", name).lower()
 
 
@@ -25,7 +25,7 @@ def _project_files(snapshot: Snapshot) -> list[str]:
 
 def distribution_names(snapshot: Snapshot) -> set[str]:
     return {
-        _canonical(name)
+        canonical(name)
         for path in _project_files(snapshot)
         for name in _DECLARED_NAME.findall(snapshot.text(path))
     }
@@ -90,14 +90,14 @@ def other_checkouts(
             declaring = (
                 path
                 for path in _project_files(snapshot)
-                if name in map(_canonical, _DECLARED_NAME.findall(snapshot.text(path))[:1])
+                if name in map(canonical, _DECLARED_NAME.findall(snapshot.text(path))[:1])
             )
             if declared_in := next(declaring, None):
                 yield from ((source, posixpath.dirname(declared_in)) for source in _source_folder(info))
 
 
 def _distribution(info: Path) -> str:
-    return _canonical(info.name.partition("-")[0])
+    return canonical(info.name.partition("-")[0])
 
 
 def _source_folder(info: Path) -> list[Path]:
