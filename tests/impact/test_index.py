@@ -84,6 +84,16 @@ def test_the_same_change_is_remembered_until_anything_differs(project, index, mo
     assert (report.remembered, report.selection) == (False, "$TZ has changed")
 
 
+def test_a_test_that_copies_the_environment_runs_only_when_that_differs(project, monkeypatch):
+    project.commit({**FILES, "test_copy.py": "import os\ndef test_copy():\n    assert dict(os.environ)\n"})
+    build_index(project.options())
+    change = {"README.md": "Words.\n"}
+    assert ran(project.verify(change)) == 0
+    assert project.verify(change).remembered
+    monkeypatch.setenv("HOME", str(project.root))
+    assert ran(project.verify(change)) >= 1
+
+
 def test_new_packages_and_settings_set_it_aside(tmp_path, monkeypatch):
     project = Project(tmp_path / "project", make_environment(tmp_path / "environment"))
     project.commit(FILES)

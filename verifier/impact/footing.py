@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from verifier.context import Context
+from verifier.shadow.processes import RUN_MARKER
 from verifier.suite.inside.census.words import OUTSIDE, VARIABLE
 from verifier.suite.packages import installed_packages
 
@@ -39,7 +40,8 @@ def footing(context: Context) -> dict[str, str]:
 
 def surroundings(context: Context, needs: Iterable[str]) -> dict[str, str]:
     """A digest of each variable and outside module among the needs that exists now."""
-    environment, found = context.processes.environment, dict[str, str]()
+    # The marker is new in each run, and a test that copies the environment reads it.
+    environment, found = {**context.processes.environment, RUN_MARKER: ""}, dict[str, str]()
     for need in sorted({*ALWAYS_NEEDED, *(each for each in needs if each.startswith((VARIABLE, OUTSIDE)))}):
         name = need.partition(":")[2]
         if need.startswith(VARIABLE) and name in environment:
