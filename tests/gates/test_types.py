@@ -232,3 +232,47 @@ def test_the_projects_own_pyright_is_used_and_must_give_a_readable_answer(projec
     python.with_name("pyright").chmod(0o755)
     stage = result(project, CONFIGURED, {"m.py": "x = 1\n"}, python=python)
     assert [(f.severity, f.code) for f in stage.findings] == [("open", "analyser-failed")]
+
+
+STRICT = {"pyrightconfig.json": '{"typeCheckingMode": "strict"}'}
+BODIES = """\
+import json
+import os
+
+
+def edited(key: str) -> str:
+    return json.dumps(key) + os.sep
+
+
+def other(key: str) -> int:
+    print(os.sep)
+    return key
+
+
+def untyped(key):
+    return key
+"""
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "expected", "runs"),
+    [
+        ("(key) + os.sep", "(key * 2) + os.sep", [], 1),
+        (" + os.sep", "", [], 4),  # the import is still used, by a body that is left out
+        (" + os.sep", " + 1", ["store.py:6"], 4),
+        ("json.dumps(key)", "key", ["store.py:1"], 4),
+        ("edited(key: str) -> str", "edited(key: int) -> int", ["store.py:6"], 2),
+    ],
+)
+def test_leaving_out_other_bodies_changes_no_finding(project, monkeypatch, old, new, expected, runs):
+    seen = []
+    run = Pyright.run
+    monkeypatch.setattr(Pyright, "run", lambda *arguments: seen.append(1) or run(*arguments))
+    stage = result(project, {**STRICT, "store.py": BODIES}, {"store.py": BODIES.replace(old, new)})
+    assert places(stage) == expected
+    assert len(seen) == runs
+
+
+def test_a_directive_within_a_body_still_applies_to_the_whole_file(project):
+    change = {"store.py": BODIES.replace("+ os.sep\n", "+ os.sep  # pyright: strict\n")}
+    assert "store.py:14" in places(result(project, {**CONFIGURED, "store.py": BODIES}, change))

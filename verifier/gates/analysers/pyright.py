@@ -5,7 +5,7 @@ import os
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -13,10 +13,12 @@ from typing import Any
 
 from verifier.change.snapshot import Entry, Mode, Snapshot
 from verifier.context import Context
+from verifier.gates.analysers.hollow import Hollow
 from verifier.gates.analysers.model import AnalyserFailed, Diagnostic
 from verifier.gates.analysers.pyright_settings import SETTINGS_NAMES, Project, PyrightSettings
 from verifier.gates.analysers.resident import RESIDENT
 from verifier.gates.analysers.running import base_settings, read_json
+from verifier.names.codebase import Codebase
 
 _AIMED_SETTINGS = "verify-diff.pyrightconfig.json"
 _LINKS = ".verify-diff-packages"
@@ -34,8 +36,8 @@ class Pyright:
         r"#\s*pyright\s*:[^#\n]*\b(?:strict|standard|true|error)\b[^#\n]*"
     )
 
-    def __init__(self, context: Context) -> None:
-        self._context = context
+    def __init__(self, context: Context, hollows: Mapping[str, Hollow] | None = None) -> None:
+        self._context, self._hollows = context, hollows or {}
         self.settings = PyrightSettings(context.comparison.base, context.project)
 
     def run(self, snapshot: Snapshot, paths: Collection[str]) -> list[Diagnostic]:
@@ -46,6 +48,9 @@ class Pyright:
         if not groups:
             return []
         edits = base_settings(self._context.comparison.base, snapshot, SETTINGS_NAMES, self.settings.extended)
+        for path, hollow in self._hollows.items():
+            if source := Codebase(self._context, snapshot).source(path):
+                edits[path] = Entry.of(hollow.applied_to(source))
         import_roots, links = self._import_roots()
         for project, files in groups.items():
             aimed = self.settings.aimed(project, files, import_roots)

@@ -94,14 +94,26 @@ def _typed(statement: ast.stmt) -> Iterator[str]:
         head = [*statement.decorator_list, statement.args, *getattr(statement, "type_params", [])]
         yield from (f"{type(statement).__name__} {statement.name}", *map(ast.unparse, head))
         yield ast.unparse(statement.returns) if statement.returns else ""
-        nodes = list(ast.walk(statement))
-        if not statement.returns or any(map(_leaks_a_type, nodes)):
+        if (traits := _traits(statement)) is None:
             yield from (ast.unparse(inner) for inner in statement.body if not _is_inert(inner))
-        else:  # all that shows of such a body is whether it is a stub, and whether it is a generator
-            is_stub = all(_is_inert(inner) or isinstance(inner, ast.Raise) for inner in statement.body)
-            yield f"{is_stub:d}{any(isinstance(node, ast.Yield | ast.YieldFrom) for node in nodes):d}"
+        else:
+            yield str(traits)
     elif not _is_inert(statement):
         yield ast.unparse(statement)
+
+
+def hides_its_body(function: Function) -> bool:
+    """Whether it would look the same from outside with any ordinary body."""
+    return _traits(function) == (False, False)
+
+
+def _traits(function: Function) -> tuple[bool, bool] | None:
+    """Whether it is a stub, and whether it is a generator. None if more than that shows of its body."""
+    nodes = list(ast.walk(function))
+    if not function.returns or any(map(_leaks_a_type, nodes)):
+        return None
+    is_stub = all(_is_inert(inner) or isinstance(inner, ast.Raise) for inner in function.body)
+    return is_stub, any(isinstance(node, ast.Yield | ast.YieldFrom) for node in nodes)
 
 
 def _leaks_a_type(node: ast.AST) -> bool:

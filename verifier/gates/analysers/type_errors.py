@@ -6,6 +6,7 @@ import re
 from verifier.change.comparison import FileChange
 from verifier.context import Context
 from verifier.gates.analysers.certainty import is_broken_use
+from verifier.gates.analysers.hollow import hollow_of
 from verifier.gates.analysers.judging import Wording, judge
 from verifier.gates.analysers.model import Diagnostic
 from verifier.gates.analysers.pyright import Pyright
@@ -28,9 +29,8 @@ def type_findings(context: Context) -> list[Finding] | None:
     pyright = Pyright(context)
     covers = pyright.settings.covers
     paths = {change.path for change in changes if covers(change.path)}
-    if pyright.settings.exist:
-        paths |= typed_dependants(context, changes, covers)
-    paths = parsable(context, paths | _at_risk_without_settings(context, pyright, changes))
+    dependants = typed_dependants(context, changes, covers) if pyright.settings.exist else set[str]()
+    paths = parsable(context, paths | dependants | _at_risk_without_settings(context, pyright, changes))
     if not paths:
         return None
 
@@ -45,6 +45,16 @@ def type_findings(context: Context) -> list[Finding] | None:
         """Code that nobody has typed is full of old errors, and a note is not worth a second run for them."""
         return covers(found.path) or (found.path, found.line) in written or is_broken_use(context, found)
 
+    def matters_in_hollow(found: Diagnostic) -> bool:
+        return hollows[found.path].may_be_new(found) if found.path in hollows else matters(found)
+
+    alone = [change for change in changes if covers(change.path) and change.path not in dependants]
+    hollows = {each.path: hollow for each in alone if (hollow := hollow_of(context, each)) and hollow.spared}
+    # Hollow files can show errors that the real ones lack, such as unused imports, so they only acquit.
+    if hollows and not judge(
+        context, Pyright(context, hollows), paths, certain_among, _WORDING, matters_in_hollow
+    ):
+        return []
     return judge(context, pyright, paths, certain_among, _WORDING, matters)
 
 
