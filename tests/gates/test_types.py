@@ -258,6 +258,7 @@ def untyped(key):
     ("old", "new", "expected", "runs"),
     [
         ("(key) + os.sep", "(key * 2) + os.sep", [], 1),
+        ("+ os.sep\n", "+ os.sep * 2\n\n\n# A comment.\n", [], 1),
         (" + os.sep", "", [], 4),  # the import is still used, by a body that is left out
         (" + os.sep", " + 1", ["store.py:6"], 4),
         ("json.dumps(key)", "key", ["store.py:1"], 4),

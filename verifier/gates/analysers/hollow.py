@@ -1,5 +1,6 @@
 """Spares pyright the functions that a change within other functions cannot give an error."""
 
+import ast
 import re
 from dataclasses import dataclass
 
@@ -10,6 +11,7 @@ from verifier.gates.analysers.surface import hides_its_body
 from verifier.names.codebase import base_of, head_of
 from verifier.names.source import Source
 
+_DIRECTIVE = re.compile(rb"(?:type|pyright)\s*:")
 _FILE_DIRECTIVE = re.compile(rb"pyright\s*:(?!\s*ignore)")
 
 
@@ -47,21 +49,22 @@ def hollow_of(context: Context, change: FileChange) -> Hollow | None:
     functions = [new.functions[name] for name in changed]
     tops = [min(node.lineno for node in (each, *each.decorator_list)) for each in functions]
     ends = [(each.end_lineno or 0) + 1 for each in functions]
+    old_code = b" ".join(old_bodies[name] for name in changed).decode(errors="replace")
     return Hollow(
         frozenset(new_bodies.keys() - changed),
         frozenset(line for lines in map(range, tops, ends) for line in lines),
-        frozenset(
-            re.findall(r"\w+", " ".join(old_bodies[name].decode(errors="replace") for name in changed))
-        ),
+        frozenset(re.findall(r"\w+", old_code)),
     )
 
 
-def _taken_apart(source: Source) -> tuple[list[bytes], dict[str, bytes]]:
+def _taken_apart(source: Source) -> tuple[object, dict[str, bytes]]:
+    """All that lies around the hidden bodies, and those bodies."""
     lines, bodies = source.content.splitlines(keepends=True), dict[str, bytes]()
     for name, body in _hidden_bodies(source).items():
         bodies[name] = b"".join(lines[body])
         lines[body] = [b""] * (body.stop - body.start)
-    return list(filter(None, lines)), bodies
+    code = [line for line in lines if line.strip()[:1] not in (b"", b"#") or _DIRECTIVE.search(line)]
+    return (code, ast.dump(source.outline.tree)), bodies  # the tree tells comments from lines of a string
 
 
 def _hidden_bodies(source: Source) -> dict[str, slice]:
