@@ -3,12 +3,18 @@
 import atexit
 import gc
 
+import click
+
 from verifier.cli.edge import run_to_exit
 from verifier.cli.root import command
 
 
 def main() -> None:
+    run(command, "verify-diff")
+
+
+def run(program: click.Command, name: str) -> None:
     # Syntax trees are many objects and no garbage, so collecting would take a fifth of a short run.
     gc.set_threshold(100_000, 50, 100)
     atexit.register(gc.freeze)
-    run_to_exit(command, "verify-diff")
+    run_to_exit(program, name)

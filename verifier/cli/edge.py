@@ -30,10 +30,10 @@ def run_to_exit(command: click.Command, name: str) -> NoReturn:
     sys.exit(_status(command, name))
 
 
-def show(text: str, *, err: bool = False) -> None:
+def show(text: str | bytes, *, err: bool = False) -> None:
     """Print as is. A reader that has left, such as `head`, does not alter the exit status."""
     try:
-        click.echo(text, nl=not text.endswith("\n"), err=err, color=True)
+        click.echo(text, nl=text[-1:] not in ("\n", b"\n"), err=err, color=True)
     except BrokenPipeError:
         # Python flushes once more at exit, and would exit 120.
         os.dup2(os.open(os.devnull, os.O_WRONLY), (sys.stderr if err else sys.stdout).fileno())

@@ -24,7 +24,7 @@ def _seconds(ctx: click.Context, param: click.Parameter, value: float | None) ->
     return value
 
 
-def _together(*options: Callable[[Any], Any]) -> Callable[[F], F]:
+def together(*options: Callable[[Any], Any]) -> Callable[[F], F]:
     def decorate(function: F) -> F:
         for option in reversed(options):
             function = option(function)
@@ -41,7 +41,7 @@ repo_flag = click.option(
     help="The project's folder.  [default: the current one]",
 )
 
-interpreter_flags = _together(
+interpreter_flags = together(
     click.option(
         "--python",
         metavar="PATH",
@@ -52,7 +52,7 @@ interpreter_flags = _together(
     click.option("--sandbox", is_flag=True, help="Run under bubblewrap: no network, no home folder."),
 )
 
-project_flags = _together(repo_flag, interpreter_flags)
+project_flags = together(repo_flag, interpreter_flags)
 
 jobs_flag = click.option(
     "--jobs",
@@ -61,7 +61,7 @@ jobs_flag = click.option(
     help="Processes at a time, for probes and, if the project has pytest-xdist, for tests.",
 )
 
-change_flags = _together(
+change_flags = together(
     click.option("--staged", is_flag=True, help="Judge what is staged, against HEAD."),
     click.option("--base", metavar="REV", help="Judge a branch against its merge base with REV."),
     click.option("--head", metavar="REV", help="The branch for --base.  [default: HEAD]"),
@@ -73,7 +73,7 @@ change_flags = _together(
     ),
 )
 
-verdict_flags = _together(
+verdict_flags = together(
     click.option("--refactor", is_flag=True, help="Behaviour must not change: any difference is UNSAFE."),
     click.option("--full", is_flag=True, help="Ignore the index, and run the whole suite."),
     jobs_flag,

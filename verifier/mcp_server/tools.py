@@ -33,14 +33,15 @@ _RUNS_KEPT = 20
 _Null = SkipJsonSchema[None]
 
 
-def register(server: MCPServer[Any], roots: Sequence[AllowedRoot], options: Options) -> None:
+def register(server: MCPServer[Any], roots: Sequence[AllowedRoot], options: Options) -> "Tools":
     """The first of `roots` is the default. Of `options`, a caller can choose only `refactor`."""
-    tools = _Tools(roots, options)
+    tools = Tools(roots, options)
     server.add_tool(tools.verify_change, annotations=ToolAnnotations(destructive_hint=False))
     server.add_tool(tools.verification_detail, annotations=ToolAnnotations(read_only_hint=True))
+    return tools
 
 
-class _Tools:
+class Tools:
     def __init__(self, roots: Sequence[AllowedRoot], options: Options) -> None:
         self._roots = roots
         self._options = options
@@ -71,7 +72,10 @@ class _Tools:
             change = _change(patch, edits, found.base)
             return verify(change, replace(options, repo=found.folder, refactor=refactor)), found
 
-        report, found = await in_background(ctx, self._options, judge)
+        return self.answer(*await in_background(ctx, self._options, judge))
+
+    def answer(self, report: Report, found: Target) -> answers.Answer:
+        """Also keeps the report, for `verification_detail`."""
         run = next(self._numbers)
         self._reports[run] = report
         self._reports.pop(run - _RUNS_KEPT, None)

@@ -18,12 +18,12 @@ def family(codebase: Codebase, start: Class) -> list[Class]:
     """Every class of the project that inheritance may link to this one, in either direction."""
     found = [start]
     for each in found:
-        linked = (*ancestry(codebase, each), *_heirs(codebase, each), *_possible_heirs(codebase, each))
+        linked = (*ancestry(codebase, each), *heirs(codebase, each), *_possible_heirs(codebase, each))
         found += [cls for cls in dict.fromkeys(linked) if cls not in found]
     return found
 
 
-def _heirs(codebase: Codebase, cls: Class) -> Iterator[Class]:
+def heirs(codebase: Codebase, cls: Class) -> Iterator[Class]:
     for word in spellings(codebase, Symbol(cls.path, cls.node.name)):
         header = re.compile(rb"class\s+[^(\n]+\((?:#.*\n|[^:#])*?\b%b\b" % re.escape(word.encode()))
         for path in codebase.mentioning(word):

@@ -36,7 +36,7 @@ def closed_family(codebase: Codebase, cls: Class, *names: str) -> list[Class]:
 def accesses(codebase: Codebase, classes: Collection[Class], name: str) -> Iterator[Access]:
     """Every `x.name` where `x` is not known to be something else."""
     paths = codebase.mentioning(name)
-    is_unique = not _has_namesake(codebase, classes, name, paths)
+    is_unique = not has_namesake(codebase, classes, name, paths)
     for path in paths:
         for node in source_of(codebase, path).nodes(ast.Attribute):
             if node.attr == name:
@@ -57,7 +57,7 @@ def require_no_hook(codebase: Codebase, name: str, found: Collection[Access]) ->
     require(name not in PROTOCOLS and (found or not may_be_member_hook(codebase, name)))
 
 
-def _has_namesake(codebase: Codebase, classes: Collection[Class], name: str, paths: list[str]) -> bool:
+def has_namesake(codebase: Codebase, classes: Collection[Class], name: str, paths: list[str]) -> bool:
     """Whether an object that is of none of these classes may have an attribute of this name."""
     if name in common_attributes() or name in ("_asdict", "_replace", "_fields", "_make"):
         return True

@@ -2,16 +2,14 @@
 
 import ast
 import io
-import re
 import tokenize
 from collections import defaultdict
 
 from verifier.change.snapshot import Entry, Mode
 from verifier.names.codebase import Codebase
 from verifier.names.source import Source
+from verifier.names.spans import is_printed, name_spans
 from verifier.proofs.draft import Doubt, require, source_of
-
-_ENDS_WITH_ITS_NAME = ast.Attribute | ast.MatchAs | ast.MatchStar | ast.MatchMapping
 
 
 class Editor:
@@ -24,7 +22,7 @@ class Editor:
 
     def replace(self, path: str, node: ast.AST, text: str) -> None:
         source = source_of(self.codebase, path)
-        _require_silent(source, node)
+        require(not is_printed(source, node))
         self.splice(path, source.span(node), text.encode())
 
     def remove(self, path: str, statement: ast.stmt) -> None:
@@ -33,15 +31,9 @@ class Editor:
     def rename(self, path: str, node: ast.AST, old: str, new: str) -> None:
         """Changes the name that this very node holds; in a string, every occurrence of it."""
         source = source_of(self.codebase, path)
-        _require_silent(source, node)
-        start, end = source.span(node)
-        if isinstance(node, ast.ExceptHandler) and node.type:
-            start = source.span(node.type)[1]
-        word = re.compile(rb"(?<!\w)%b(?!\w)" % re.escape(old.encode()))
-        spans = [match.span() for match in word.finditer(source.content, start, end)]
+        require(not is_printed(source, node))
+        spans = name_spans(source, node, old)
         require(spans)
-        if not isinstance(node, ast.Constant | ast.Global | ast.Nonlocal):
-            spans = spans[-1:] if isinstance(node, _ENDS_WITH_ITS_NAME) else spans[:1]
         for span in spans:
             self.splice(path, span, new.encode())
 
@@ -100,16 +92,3 @@ def lines_of(source: Source, statement: ast.stmt) -> bytes:
 
 def alias_text(name: str, bound: str) -> str:
     return name if name == bound else f"{name} as {bound}"
-
-
-def _require_silent(source: Source, node: ast.AST) -> None:
-    """Refuses to touch the field of an f-string that prints its own source, as `{x=}` does."""
-    while not isinstance(node, ast.stmt) and (outer := source.parents.get(node)):
-        values: list[ast.AST] = getattr(outer, "values", [])
-        if isinstance(node, ast.FormattedValue) or type(node).__name__ == "Interpolation":
-            label = values[values.index(node) - 1]
-            printed = re.sub(r"\s", "", str(label.value)) if isinstance(label, ast.Constant) else ""
-            field = getattr(node, "value", node)
-            follows = source.content[source.span(field)[1] :][:40].lstrip(b") ")
-            require(not (printed.endswith("=") and follows[:1] not in (b"}", b"!", b":")))
-        node = outer

@@ -28,7 +28,8 @@ class Hollow:
         lines = source.content.splitlines(keepends=True)
         for name, body in _hidden_bodies(source).items():
             if name in self.spared:
-                indent = lines[body.start].removesuffix(lines[body.start].lstrip())
+                first = lines[body][0]
+                indent = first.removesuffix(first.lstrip())
                 lines[body] = [indent + b"assert 0\n", *[b"\n"] * (body.stop - body.start - 1)]
         return b"".join(lines)
 

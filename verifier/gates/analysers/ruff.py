@@ -40,22 +40,32 @@ class Ruff:
     def is_enforced_for(self, path: str) -> bool:
         """Whether the project has settings for the file, and its own commands would check it."""
         places = self._linted_places
-        return self._is_configured_for(path) and (not places or any(is_within(path, each) for each in places))
+        return self.is_configured_for(path) and (not places or any(is_within(path, each) for each in places))
 
     @cached_property
     def _linted_places(self) -> list[str] | None:
         return linted_places(self._base, self._context.project)
 
-    def _is_configured_for(self, path: str) -> bool:
+    def is_configured_for(self, path: str) -> bool:
         return any(map(self._has_settings, folders_above(path)))
+
+    @property
+    def program(self) -> str | Path:
+        from ruff import find_ruff_bin  # pyright: ignore[reportMissingTypeStubs]
+
+        return self._context.interpreter.script("ruff") or find_ruff_bin()
+
+    def checkout(self, snapshot: Snapshot) -> Path:
+        """With the base's settings."""
+        settings = base_settings(self._base, snapshot, _SETTINGS, self._extended)
+        settings = {path: entry and _for_any_version(entry) for path, entry in settings.items()}
+        return self._context.workspace.checkout("lint", snapshot.edited(settings))
 
     def run(self, snapshot: Snapshot, paths: Collection[str]) -> list[Diagnostic]:
         if not paths:
             return []
-        settings = base_settings(self._base, snapshot, _SETTINGS, self._extended)
-        settings = {path: entry and _for_any_version(entry) for path, entry in settings.items()}
-        root = self._context.workspace.checkout("lint", snapshot.edited(settings))
-        configured = sorted(filter(self._is_configured_for, paths))
+        root = self.checkout(snapshot)
+        configured = sorted(filter(self.is_configured_for, paths))
         target = f"--target-version=py3{min(self._context.interpreter.version[1], _NEWEST_TARGET)}"
         defaults = ["--isolated", f"--select={_CERTAIN_BUGS},{_UNREADABLE}", target]
         try:
@@ -70,9 +80,7 @@ class Ruff:
         return [*found, *self._check(root, sorted(set(paths).difference(configured)), defaults)]
 
     def _check(self, root: Path, paths: Sequence[str], flags: Sequence[str]) -> list[Diagnostic]:
-        from ruff import find_ruff_bin  # pyright: ignore[reportMissingTypeStubs]
-
-        command = [self._context.interpreter.script("ruff") or find_ruff_bin(), "check", *_READ_ONLY, *flags]
+        command = [self.program, "check", *_READ_ONLY, *flags]
         timeout = self._context.settings.command_timeout
         found: list[Diagnostic] = []
         for start in range(0, len(paths), _FILES_PER_RUN):

@@ -1,0 +1,1 @@
+"""Refactorings, as clients of the verifier. Start at `planning.plan`."""

@@ -1,0 +1,79 @@
+"""What becomes of a plan on the command line: printed, judged, written or committed."""
+
+import sys
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import click
+
+from transforms.specs import AnySpec
+from verifier.cli.edge import show
+from verifier.cli.flags import jobs_flag, project_flags, together
+from verifier.cli.terminal import live_progress, wants_colour, width
+from verifier.options import Options
+from verifier.report.printable import printable
+from verifier.wording import count
+
+_STATUS = {"SAFE": 0, "UNSAFE": 1, "UNPROVEN": 3}
+_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
+
+outcome_flags = together(
+    click.option("--write", is_flag=True, help="Apply the change if it is SAFE."),
+    click.option("--commit", is_flag=True, help="The same, and commit just that change."),
+    click.option(
+        "--print", "only_print", is_flag=True, help="Print the patch, unverified, and nothing else."
+    ),
+    project_flags,
+    jobs_flag,
+)
+
+
+def carry_out(steps: Sequence[AnySpec], write: bool, commit: bool, only_print: bool, **flags: Any) -> int:
+    from transforms import planning
+    from transforms.patches import patch_of
+    from transforms.writing import journal, landing
+    from verifier.change.location import locate
+
+    if only_print and (write or commit):
+        raise click.UsageError("--print verifies nothing, so it cannot go with --write or --commit.")
+    options = Options(**flags)
+    with journal.opened(locate(options.repo).top) as records:
+        _tell(records.recover())
+    plan = planning.plan(steps, options)
+    if commit:
+        landing.require_committable(plan)
+    _show_patch(patch_of(plan.edits), is_exact=only_print and not sys.stdout.isatty())
+    _tell(plan.notes)
+    if only_print:
+        return 0
+    from verifier.report import text
+
+    with live_progress() as on_progress:
+        report = planning.judge(plan, replace(options, on_progress=on_progress))
+    show("\n" + text.render(report, colour=wants_colour(sys.stdout), width=width()))
+    if report.verdict != "SAFE":
+        show("\nNothing was written. --print gives the patch alone.")
+    elif write or commit:
+        landing.write(plan, report)
+        if commit:
+            landing.commit(plan)
+        done = f"{'Committed' if commit else 'Wrote'} {count(len(plan.edits), 'file')}"
+        show(f"\n{done}. `safe-refactor undo` restores the files.")
+    else:
+        show("\nNothing was written. Add --write or --commit to apply it.")
+    return _STATUS[report.verdict]
+
+
+def _show_patch(patch: bytes, is_exact: bool) -> None:
+    if is_exact:
+        show(patch)
+        return
+    lines = printable(patch.decode(errors="replace").replace("\r\n", "\n"), keep="\n\t").splitlines()
+    is_coloured = wants_colour(sys.stdout)
+    show("\n".join(click.style(line, _COLOURS.get(line[:1])) if is_coloured else line for line in lines))
+
+
+def _tell(notes: Sequence[str]) -> None:
+    for note in notes:
+        show(printable(f"note: {note}"), err=True)

@@ -1,0 +1,1 @@
+"""Edits to text that leave every other byte alone."""

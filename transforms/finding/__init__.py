@@ -1,0 +1,1 @@
+"""What an address means, and everything that refers to it."""

@@ -1,0 +1,1 @@
+"""`safe-refactor mcp`: navigation and refactoring for agents, beside `verify_change`."""

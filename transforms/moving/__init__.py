@@ -1,0 +1,1 @@
+"""What the transforms that move code or modules have in common."""

@@ -1,0 +1,1 @@
+"""One module a transform, named after its spec's `op`, each with `apply(draft, spec)`."""
