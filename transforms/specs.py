@@ -18,6 +18,7 @@ Addresses = Annotated[tuple[Address, ...], Field(min_length=1)]
 Range = Annotated[str, Field(description="file:line-line, or file:line:column-line:column.")]
 ModuleName = Annotated[str, Field(min_length=1, description="A module's dotted name, or its file.")]
 KeepOld = Annotated[bool, Field(description="Keep the old import working.")]
+Imports = Annotated[tuple[str, ...], Field(description="An import statement that the new code needs.")]
 Unsure = Annotated[
     Literal["decline", "include", "skip"],
     Field(description="What to do with a use whose receiver's class cannot be told."),
@@ -115,6 +116,7 @@ class Signature(Spec):
     order: tuple[Name, ...] = Field(
         default=(), description="These parameters change places, to stand in this order."
     )
+    imports: Imports = ()
     unsure: Unsure = "decline"
 
 
@@ -173,7 +175,7 @@ class ReplaceBody(Spec):
     op: Literal["replace-body"] = "replace-body"
     target: Address
     source: str = Field(description="The new body.")
-    imports: tuple[str, ...] = Field(default=(), description="An import statement that it needs.")
+    imports: Imports = ()
 
 
 AnySpec = (

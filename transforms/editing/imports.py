@@ -10,7 +10,8 @@ from transforms.editing import blocks
 from transforms.editing.draft import Draft
 from transforms.editing.lists import Listing
 from transforms.editing.usage import unused_imports
-from verifier.names.imports import Import
+from transforms.errors import Declined
+from verifier.names.imports import Circumstances, Import, imports_in
 from verifier.names.scopes import Definition
 from verifier.names.source import Source
 
@@ -39,6 +40,20 @@ class Wanted:
 
     def __str__(self) -> str:
         return f"from {self.module} import {self.item}" if self.member else f"import {self.item}"
+
+
+def requested(texts: Sequence[str]) -> list[Wanted]:
+    """The names of import statements that the user wrote."""
+    found: list[Wanted] = []
+    for text in texts:
+        try:
+            statements = ast.parse(text.strip()).body
+        except (SyntaxError, ValueError):
+            statements = []
+        if not (statements and all(isinstance(each, Statement) for each in statements)):
+            raise Declined(f"{text!r} is no import statement.")
+        found += [Wanted.of(each) for one in statements for each in imports_in(one, Circumstances())]
+    return found
 
 
 def header(source: Source) -> list[Statement]:

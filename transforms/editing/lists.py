@@ -6,8 +6,11 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from transforms.editing.draft import Draft, Span, decoded
 
-_STRING = rb"|".join(rb"%b(?:\\.|[^\\])*?%b" % (quote, quote) for quote in (b'"' * 3, b"'" * 3, b'"', b"'"))
-_TOKEN = re.compile(rb"#[^\n]*|\\\n|%b|[\w\x80-\xff]+|\S" % _STRING, re.DOTALL)
+_QUOTED = rb"QQQ(?:[^Q\\]++|\\.|Q(?!QQ))*+QQQ|Q(?:[^Q\\]++|\\.)*+Q"
+STRING_OR_COMMENT = re.compile(
+    b"|".join([rb"#[^\n]*", _QUOTED.replace(b"Q", b'"'), _QUOTED.replace(b"Q", b"'")]), re.DOTALL
+)
+_TOKEN = re.compile(rb"%b|\\\n|[\w\x80-\xff]+|\S" % STRING_OR_COMMENT.pattern, re.DOTALL)
 _REST_OF_LINE = re.compile(rb"[ \t]*(,?)[ \t]*(?:#[^\n]*)?\n")
 
 

@@ -15,10 +15,8 @@ def require_no_new_cycle(
             old, old_target = former(path), former(target)
             if old != old_target and old_target in _imported(before, old):
                 continue
-            was_one = (
-                old != old_target and _route(before, old, old_target) and _route(before, old_target, old)
-            )
-            if (back := _route(after, target, path)) and not was_one:
+            was_one = old != old_target and route(before, old, old_target) and route(before, old_target, old)
+            if (back := route(after, target, path)) and not was_one:
                 raise Declined(
                     f"It would make an import cycle: {' -> '.join([path, *back])}.",
                     f"{path} would need {_needed(after, path, target)}, and {back[-2]}"
@@ -43,7 +41,7 @@ def _needed(code: Codebase, path: str, target: str) -> str:
     return ", ".join(f"`{name}`" for name in _imported(code, path)[target][:8])
 
 
-def _route(code: Codebase, start: str, end: str) -> list[str]:
+def route(code: Codebase, start: str, end: str) -> list[str]:
     routes = {start: [start]}
     for path in (pending := [start]):
         for target in _imported(code, path).keys() - routes.keys():

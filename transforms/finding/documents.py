@@ -26,10 +26,15 @@ def means(code: Codebase, passage: Passage, dotted: str) -> Meaning | None:
     )
 
 
-def follow_dotted(draft: Draft, word: str, change: Callable[[Passage, str, str], str | None]) -> None:
-    """For each `owner.word`, `change` gets the owner and the separator, and gives what replaces all three."""
+def follow_dotted(
+    draft: Draft, word: str, change: Callable[[Passage, str, str], str | None], ending: str = ""
+) -> None:
+    """For each `owner.word`, `change` gets the owner and the separator, and gives what replaces all three.
+
+    `ending` is the owner's last word, if that is known.
+    """
     pattern = rf"(?<![\w.])\.?(({_CHAIN})([.:]){re.escape(word)})(?!\w)"
-    for passage in passages(draft, word):
+    for passage in passages(draft, word, rf"{re.escape(ending)}[.:]{re.escape(word)}(?!\w)"):
         substitute(draft, passage, pattern, lambda match, at=passage: change(at, match[2], match[3]))
 
 
@@ -65,15 +70,16 @@ def _replace_all(
     substitute(draft, passage, pattern, change)
 
 
-def follow_imports(draft: Draft, word: str, change: Callable[[Passage, str, list[str]], str | None]) -> None:
+def follow_imports(
+    draft: Draft, ending: str, change: Callable[[Passage, str, list[str]], str | None]
+) -> None:
     """For each `from module import names` in a text, `change` gives the module that it is to name."""
-    for passage in passages(draft, word):
-        pattern = r"from +([\w.]+) +import +(\([^)]*\)|[\w, ]+)"
+    for passage in passages(draft, ending, rf"{re.escape(ending)} +import "):
         substitute(
             draft,
             passage,
-            pattern,
-            lambda m, at=passage: change(at, m[1], re.findall(r"(?<!as )\b\w+", m[2])),
+            _IMPORT,
+            lambda m, at=passage: change(at, m[1], re.findall(r"(?<!as )\b(?!as\b)\w+", m[2])),
         )
 
 

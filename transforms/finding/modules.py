@@ -60,7 +60,7 @@ def written(code: Codebase, importer: str, dotted: str, like: Import | None = No
     models = [like] if like else _own_imports(code, importer, package) or _neighbours_imports(code, importer)
     near = relative(package, dotted)
     depths = [each.level for each in models]
-    is_relative = 2 * sum(map(bool, depths)) > len(depths) or (not like and 1 in depths)
+    is_relative = 2 * sum(map(bool, depths)) > len(depths)
     return near if is_relative and len(near) - len(near.lstrip(".")) <= max(depths) + bool(like) else dotted
 
 

@@ -6,12 +6,11 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from transforms.editing.draft import Draft, Span, decoded, encoded
-from transforms.editing.lists import tokens
+from transforms.editing.lists import STRING_OR_COMMENT
 from transforms.errors import Declined
 from verifier.change.snapshot import Mode
 from verifier.layout import is_documentation
-from verifier.names.codebase import has_word, module_word
-from verifier.names.source import Source
+from verifier.names.codebase import module_word
 
 _HISTORY = re.compile(r"(?i)(^|/)(change(s|log)|history|news|release[-_]?(s|notes)|whats-?new)[^/]*(/|$)")
 _ONLY_A_NAME = re.compile(r"(?:[\w.-]+ ?= ?)?[\w.:]+")  # with what an entry point has in front
@@ -25,18 +24,27 @@ class Passage:
     is_prose: bool  # for people to read; otherwise a program may look something up by it
 
 
-def passages(draft: Draft, word: str, history: bool = False) -> Iterator[Passage]:
-    """Those with the word that may be edited. A message that the code gives out is behaviour: it stays."""
-    for path in _files_with(draft, word):
+def passages(draft: Draft, word: str, hint: str = "", history: bool = False) -> Iterator[Passage]:
+    """Those that may be edited, and have the word and the pattern `hint`.
+
+    A message that the code gives out is behaviour, so it is none of them.
+    """
+    wanted = _pattern(word, hint)
+    for path in _files_with(draft, word, wanted):
         if not path.endswith(".py"):
             if history or not _HISTORY.search(path):
                 yield Passage(path, (0, len(draft.code.content(path))), is_documentation(path))
-        elif source := draft.code.source(path):
-            for span, string in _strings_and_comments(source, word):
-                if string is None or isinstance(source.parents[string], ast.Expr):
-                    yield Passage(path, span, True)
-                elif _ONLY_A_NAME.fullmatch(str(string.value)):
-                    yield Passage(path, span, False)
+        elif (spans := _strings_and_comments(draft, path, wanted)) and (source := draft.code.source(path)):
+            yield from (Passage(path, span, True) for span in spans if source.content[span[0]] == ord("#"))
+            for string in source.nodes(ast.Constant):
+                start, end = span = source.span(string)
+                outer = source.parents[string]
+                # Before 3.12, the parts of an f-string claim its whole span.
+                is_whole = isinstance(string.value, str) and not isinstance(outer, ast.JoinedStr)
+                if is_whole and any(start <= at < end and source.content[at] != ord("#") for at, _ in spans):
+                    is_prose = isinstance(outer, ast.Expr)
+                    if is_prose or _ONLY_A_NAME.fullmatch(str(string.value)):
+                        yield Passage(path, span, is_prose)
 
 
 def substitute(
@@ -62,14 +70,13 @@ def require_readable(draft: Draft, word: str, home: str) -> None:
                 raise Declined(f"{error.cause} It may use `{word}`.", "Mend that file first.") from None
 
 
-def note_mentions(draft: Draft, word: str, pattern: str | None = None) -> None:
+def note_mentions(draft: Draft, word: str, pattern: str = "") -> None:
     """Tells the user where the word still stands outside code."""
     draft.apply()
-    wanted, found = re.compile(encoded(pattern or rf"(?<!\w){re.escape(word)}(?!\w)")), dict[str, str]()
-    for path in _files_with(draft, word):
+    wanted, found = _pattern(word, pattern), dict[str, str]()
+    for path in _files_with(draft, word, wanted):
         content = draft.code.content(path)
-        source = draft.code.source(path) if path.endswith(".py") else None
-        spans = [span for span, _ in _strings_and_comments(source, word)] if source else [(0, len(content))]
+        spans = _strings_and_comments(draft, path, wanted) if path.endswith(".py") else [(0, len(content))]
         for match in (match for span in spans for match in wanted.finditer(content, *span)):
             number = content.count(b"\n", 0, match.start()) + 1
             line = content[content.rfind(b"\n", 0, match.start()) + 1 :][:200].splitlines()[0]
@@ -79,27 +86,21 @@ def note_mentions(draft: Draft, word: str, pattern: str | None = None) -> None:
         draft.notes.append(f"{len(found) - _LISTED} more lines mention `{word}`.")
 
 
-def _files_with(draft: Draft, word: str) -> Iterator[str]:
+def _pattern(word: str, hint: str) -> re.Pattern[bytes]:
+    return re.compile(encoded(hint or rf"{re.escape(word)}(?!\w)(?<!\w{re.escape(word)})"))
+
+
+def _files_with(draft: Draft, word: str, wanted: re.Pattern[bytes]) -> Iterator[str]:
+    plain = word.encode()
     for path, entry in draft.code.snapshot.items():
         if not (entry.ignored or entry.mode is Mode.LINK):
             content = draft.code.content(path)
-            if has_word(content, word) and b"\0" not in content:
+            if plain in content and b"\0" not in content and draft.code.matches(path, wanted):
                 yield path
 
 
-def _strings_and_comments(source: Source, word: str) -> Iterator[tuple[Span, ast.Constant | None]]:
-    content, found = source.content, list[Span]()
-    end = 0
-    for token in (*tokens(content, 0), None):
-        start = token.start() if token else len(content)
-        if start - end > len(word) and has_word(content[end:start], word):
-            yield (end, start), None
-        end = token.end() if token else start
-        if token and token[0][:1] in b"'\"" and has_word(token[0], word):
-            found.append(token.span())
-    for string in source.nodes(ast.Constant) if found else ():
-        span = source.span(string)
-        # Before 3.12, the parts of an f-string claim its whole span.
-        is_whole = isinstance(string.value, str) and not isinstance(source.parents[string], ast.JoinedStr)
-        if is_whole and has_word(content[slice(*span)], word):
-            yield span, string
+def _strings_and_comments(draft: Draft, path: str, wanted: re.Pattern[bytes]) -> list[Span]:
+    """Those that have the pattern. Far quicker than parsing the file."""
+    content = draft.code.content(path)
+    spans = (match.span() for match in STRING_OR_COMMENT.finditer(content))
+    return [span for span in spans if wanted.search(content, *span)]

@@ -64,7 +64,7 @@ def relocate(draft: Draft, origin: str, statements: Sequence[ast.stmt], home: st
     supplies.deliver(draft, home)
     if not keep_old:
         edit_all(draft, origin, drop=names)
-    _list(draft, home, listed, is_new)
+    _list(draft, home, listed, _all_like(source, listed) if is_new and listed else "")
     kept = [name for name in names if _import_back(draft, origin, home, name, keep_old)]
     repointer.finish()
     dropped = drop_unused(draft, origin, used)
@@ -128,13 +128,18 @@ def _require_in_order(draft: Draft, home: str, names: Collection[str]) -> None:
             raise Declined(f"In {home}, the moved code and `{name}` would each have to come first.")
 
 
-def _list(draft: Draft, home: str, names: list[str], is_new: bool) -> None:
-    if is_new and names:
-        draft.apply()
-        first = next(
-            each for each in draft.source(home).tree.body if each in defining(draft.source(home), names)
-        )
-        blocks.insert_definitions(draft, home, ["__all__ = []"], first)
+def _all_like(source: Source, names: list[str]) -> str:
+    """An `__all__` of these names, with the brackets and quotes that `source` uses."""
+    quote = source.text(source.listed[0])[-1:].decode()
+    items = ", ".join(f"{quote}{name}{quote}" for name in names)
+    is_tuple = isinstance(source.parents[source.listed[0]], ast.Tuple)
+    return f"__all__ = ({items}{',' * (len(names) == 1)})" if is_tuple else f"__all__ = [{items}]"
+
+
+def _list(draft: Draft, home: str, names: list[str], statement: str) -> None:
+    draft.apply()
+    if statement:
+        blocks.insert_definitions(draft, home, [statement], defining(draft.source(home), names)[0])
     edit_all(draft, home, add=names)
 
 

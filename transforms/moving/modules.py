@@ -1,6 +1,7 @@
 """Makes everything that names a module, or anything within it, use another dotted name."""
 
 import ast
+import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Mapping
@@ -11,6 +12,7 @@ from transforms.editing.imports import Wanted, add_import, drop_unused, redirect
 from transforms.editing.variables import clash, respell_uses, scopes_using
 from transforms.finding.modules import absolute, package_of, relative, stem
 from transforms.finding.texts import note_mentions, passages, substitute
+from verifier.names.codebase import has_word
 from verifier.names.imports import Import
 from verifier.names.locations import Module
 from verifier.names.meanings import imported, last_name, meaning
@@ -56,7 +58,12 @@ class Renaming:
     def _may_refer(self, path: str) -> bool:
         word, parent = (re.escape(each.rpartition(".")[2].encode()) for each in (self._old, self._old_parent))
         chain = re.compile(rb"%b\.%b\b|['\"]%b['\"]" % (parent, word, word))
-        return path in self._files or path in self._importers or self._code.matches(path, chain)
+        if path in self._files or self._code.matches(path, chain):
+            return True
+        # An import names the package too, unless it is made from within.
+        is_within = path.startswith(posixpath.dirname(stem(self._places()[0])))
+        names_parent = not parent or has_word(self._code.content(path), self._old_parent.rpartition(".")[2])
+        return path in self._importers and (is_within or names_parent)
 
     def _renamed(self, dotted: str) -> str:
         return self._new + dotted[len(self._old) :] if f"{dotted}.".startswith(f"{self._old}.") else dotted
@@ -150,7 +157,9 @@ class Renaming:
         draft, old = self._draft, re.escape(self._old)
         before, after = (stem(each) for each in self._places())
         ends = r"(?![\w-])" if self._module.folders else r"\.pyi?(?!\w)"
-        for passage in passages(draft, self._old_word):
+        parent, word = (re.escape(each.rpartition(".")[2]) for each in (self._old_parent, self._old))
+        hint = rf"{parent}(?:[./]| +import +[\w, ]*){word}(?!\w)" if parent else ""
+        for passage in passages(draft, self._old_word, hint):
             if "." in self._old:
                 substitute(draft, passage, rf"(?<![\w/-])(?<!\w\.)({old})(?![\w-])", lambda _: self._new)
             else:

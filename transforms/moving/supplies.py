@@ -9,9 +9,10 @@ from transforms.editing.draft import Draft, place
 from transforms.editing.imports import Wanted, add_import
 from transforms.editing.usage import names_in_type, serves
 from transforms.errors import Declined
+from transforms.finding.cycles import route
 from transforms.finding.modules import absolute, dotted_name, package_of, written
 from verifier.names.imports import Import
-from verifier.names.meanings import Foreign, Symbol, global_meaning, imported
+from verifier.names.meanings import Foreign, Symbol, foreign_name, global_meaning, imported
 from verifier.names.mentions import is_in_annotation
 from verifier.names.source import Source
 
@@ -99,7 +100,8 @@ class Supplier:
                     meant == there and each.member and (for_typing or not self._there.is_for_typing(name))
                 )
                 if not is_had and (not nodes or any(serves(source, each, node) for node in nodes)):
-                    self._want(self._direct(each), each.when.for_typing)
+                    is_deferred = each.when.for_typing or (for_typing and self._leads_back(each))
+                    self._want(self._direct(each), is_deferred)
         elif (statement := self._copyable(bindings)) and meant != there:
             self._brought |= {
                 each.name
@@ -114,6 +116,12 @@ class Supplier:
             self.supplies.copies.append(self._draft.text(self._origin, blocks.span_of(source, lines)))
         elif meant != there:
             self._from_its_definition(name, meant, for_typing)
+
+    def _leads_back(self, each: Import) -> bool:
+        """Whether running the import in `home` may close a cycle."""
+        code = self._draft.code
+        loaded = code.loaded_by(self._origin, each)[-1:]
+        return any(route(code, file, end) for file in loaded for end in (self._origin, self._home))
 
     def _is_repeated(self, name: str) -> bool:
         """Both modules define it in the same words, as they may a logger or a type variable."""
@@ -133,13 +141,16 @@ class Supplier:
         )
 
     def _copyable(self, bindings: list[ast.AST]) -> ast.stmt | None:
-        """A type variable, or imports with their fallbacks: a copy means the same."""
+        """A type variable, a named logger, or imports with their fallbacks: a copy means the same."""
         statements = {blocks.top_statement(self._source, node) for node in bindings}
         match list(statements):
             case [ast.Assign(value=ast.Call(func=callee)) as only] if ast.unparse(callee).endswith(
                 ("TypeVar", "ParamSpec")
             ):
                 return only
+            case [ast.Assign(value=ast.Call(func=callee, args=[ast.Constant()])) as only]:
+                is_logger = foreign_name(self._draft.code, self._origin, callee) == "logging.getLogger"
+                return only if is_logger else None
             case [ast.Try() | ast.If() as only] if any(isinstance(node, ast.alias) for node in bindings):
                 parts = [each for each in ast.walk(only) if isinstance(each, ast.stmt)]
                 is_plain = all(

@@ -12,6 +12,7 @@ from transforms.errors import Declined
 from transforms.finding.documents import file_of, follow_dotted, follow_imports, means, named_attributes
 from transforms.finding.modules import dotted_name, written
 from transforms.finding.texts import Passage
+from verifier.names.codebase import module_word
 from verifier.names.exports import starred
 from verifier.names.graph import imports_of
 from verifier.names.imports import Import
@@ -34,7 +35,8 @@ class Repointer:
         code = self._code
         mentioning = {path for name in self._names for path in code.mentioning(name)}
         users = {self._home} if only_home else {p for p in mentioning if not code.snapshot[p].ignored}
-        for path, each in imports_of(code, self._origin):
+        found = (each for name in self._names for each in imports_of(code, self._origin, name))
+        for path, each in {each.alias: (path, each) for path, each in found}.values():
             if getattr(code.module(path, each), "file", None) == self._origin:
                 if path in users and each.member in self._names:
                     self._follow_import(path, each)
@@ -146,12 +148,12 @@ def follow_in_texts(
             follows = is_origin(passage, owner) and (passage.is_prose or name not in kept)
             return f"{new}{separator}{name}" if follows else None
 
-        follow_dotted(draft, name, dotted)
-        follow_imports(
-            draft,
-            name,
-            lambda at, module, taken: new if is_origin(at, module) and set(taken) <= set(names) else None,
-        )
+        follow_dotted(draft, name, dotted, module_word(origin))
+    follow_imports(
+        draft,
+        module_word(origin),
+        lambda at, module, taken: new if is_origin(at, module) and set(taken) <= set(names) else None,
+    )
     repointer = Repointer(draft, origin, home, names)
     for name in set(names) - set(kept):
         for path, _, owner in named_attributes(draft, name):

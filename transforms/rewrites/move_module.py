@@ -1,5 +1,7 @@
 """Gives a module or a package another dotted name."""
 
+import posixpath
+
 from transforms.editing.draft import Draft, encoded
 from transforms.errors import Declined
 from transforms.finding.modules import dotted_name, file_for, make_packages, stem
@@ -7,6 +9,7 @@ from transforms.finding.targets import find
 from transforms.finding.texts import require_readable
 from transforms.moving.modules import Renaming
 from transforms.specs import MoveModule
+from verifier.layout import is_documentation
 from verifier.names.codebase import module_word
 from verifier.names.locations import Module
 
@@ -45,11 +48,21 @@ def move_module(draft: Draft, module: Module, place: str, keep_old: bool) -> Non
     new = dotted_name(draft.code, f"{place}.py")
     renaming = Renaming(draft, module, old, new, files)
     renaming.follow()
-    draft.move(files)
+    draft.move(files | _pages(draft, old, new))
     renaming.finish()
     if keep_old:
         for path in (path for path in files if path.endswith(".py")):
             leave_forwarder(draft, path, files.get(path, new_file))
+
+
+def _pages(draft: Draft, old: str, new: str) -> dict[str, str]:
+    """Documents named after the module or one within it. The tables of contents that list them follow."""
+    snapshot, pages = draft.code.snapshot, dict[str, str]()
+    for path in snapshot if "." in old else ():
+        folder, name = posixpath.split(path)
+        if name.startswith(f"{old}.") and is_documentation(path) and not snapshot[path].ignored:
+            pages[path] = posixpath.join(folder, new + name.removeprefix(old))
+    return {path: moved for path, moved in pages.items() if moved not in snapshot}
 
 
 def leave_forwarder(draft: Draft, old: str, new: str) -> None:

@@ -4,13 +4,12 @@ import ast
 
 from transforms.editing import blocks
 from transforms.editing.draft import Draft
-from transforms.editing.imports import Wanted, add_import, drop_unused
+from transforms.editing.imports import add_import, drop_unused, requested
 from transforms.editing.signatures import body_span
 from transforms.errors import Declined
 from transforms.finding.targets import find_function
 from transforms.moving.supplies import globals_used
 from transforms.specs import ReplaceBody
-from verifier.names.imports import Circumstances, imports_in
 from verifier.names.scopes import Function
 
 
@@ -26,7 +25,7 @@ def apply(draft: Draft, spec: ReplaceBody) -> None:
     if ast.get_docstring(_parsed(draft, body, function)) is not None:
         start = source.offset(function.body[0].lineno)
     draft.replace(path, (start, end), body)
-    for wanted in [each for statement in spec.imports for each in _imports(statement)]:
+    for wanted in requested(spec.imports):
         add_import(draft, path, wanted)
     drop_unused(draft, path, globals_used(source, function.body))
 
@@ -44,14 +43,3 @@ def _parsed(draft: Draft, body: str, function: Function) -> Function:
             return whole
         case _:
             raise Declined("The new body's indentation takes it out of the function.")
-
-
-def _imports(text: str) -> list[Wanted]:
-    try:
-        statements = ast.parse(text.strip()).body
-    except SyntaxError:
-        statements = []
-    found = [list(imports_in(statement, Circumstances())) for statement in statements]
-    if not (found and all(found)):
-        raise Declined(f"{text!r} is no import statement.")
-    return [Wanted.of(each) for imports in found for each in imports]

@@ -6,6 +6,7 @@ import posixpath
 
 from transforms.editing.draft import Draft, place
 from transforms.editing.expressions import has_effects, is_constant
+from transforms.editing.imports import add_import, requested
 from transforms.editing.lists import Listing
 from transforms.editing.signatures import (
     defaults,
@@ -20,6 +21,7 @@ from transforms.errors import Declined
 from transforms.finding.calls import Argument, Callee, Site, callee_of, has_receiver
 from transforms.finding.targets import find_function
 from transforms.specs import Signature
+from verifier.names.codebase import has_word
 from verifier.names.scopes import Function, parameters
 
 
@@ -32,8 +34,12 @@ def apply(draft: Draft, spec: Signature) -> None:
     only_widens = not (spec.remove or spec.order) and set(added) <= defaults(new).keys()
     if not only_widens:
         callee.require_only_called()
+    written = [(path, text) for path, _ in callee.definitions for text in spec.add]
     for site in callee.sites:
         values = _values(draft, site, callee, spec, added)
+        written += [(site.path, text) for text in values.values()]
+        if taken := next((each.arg for each in site.call.keywords if each.arg in added), None):
+            raise Declined(f"The call at {site} passes a `{taken}` already.", "Choose another name.")
         if missing := [name for name in added if name not in values and name not in defaults(new)]:
             raise Declined(
                 f"The call at {site} needs a value for `{missing[0]}`.", "Give it a default, or a value."
@@ -45,6 +51,10 @@ def apply(draft: Draft, spec: Signature) -> None:
     for path, each in callee.definitions:
         _check_body(draft, path, each, spec, added)
         set_parameters(draft, path, each, _reshaped(written_parameters(draft, path, each), spec))
+    for wanted in requested(spec.imports):
+        users = [path for path, text in written if has_word(text.encode(), wanted.bound)]
+        for path in dict.fromkeys(users or [target.path]):
+            add_import(draft, path, wanted)
 
 
 def _check(draft: Draft, path: str, function: Function, spec: Signature, added: list[str]) -> None:
