@@ -1,8 +1,9 @@
 """Measures verify-diff on real projects, and prints Markdown tables.
 
-timings    the gate and its peers against the plain suite (the default)
-selection  seeded breaking edits: does the index ever rule out the tests that would fail?
-prepare    only download and install the projects; the other two then need no network
+timings       the gate and its peers against the plain suite (the default)
+selection     seeded breaking edits: does the index ever rule out the tests that would fail?
+refactorings  seeded transforms, judged by half the tests: does one that is SAFE break the other half?
+prepare       only download and install the projects; the others then need no network
 """
 
 import argparse
@@ -14,7 +15,7 @@ from pathlib import Path
 
 from platformdirs import user_cache_path
 
-from ci.benchmark import selection, timings
+from ci.benchmark import refactorings, selection, timings
 from ci.benchmark.edits import Drawer
 from ci.benchmark.projects import QUICK, RECIPES, prepared
 
@@ -24,7 +25,7 @@ def _arguments() -> argparse.Namespace:
         "benchmark", None, __doc__, formatter_class=argparse.RawTextHelpFormatter
     )
     add, peers = parser.add_argument, timings.CONTENDERS
-    add("task", nargs="?", choices=("timings", "selection", "prepare"), default="timings")
+    add("task", nargs="?", choices=("timings", "selection", "refactorings", "prepare"), default="timings")
     add("--projects", nargs="+", choices=RECIPES, metavar="NAME", help=f"of {', '.join(RECIPES)}")
     add("--seed", type=int, default=0)
     add("--python", default=sys.executable, help="the interpreter for the projects")
@@ -34,6 +35,7 @@ def _arguments() -> argparse.Namespace:
     add("--interfaces", nargs="*", default=["click"], metavar="NAME", help="timings: where to time each one")
     add("--edits", type=int, default=1000, help="selection: breaking edits in all (default: 1000)")
     add("--timeout", type=float, default=6, help="selection: seconds until a test hangs (default: 6)")
+    add("--transforms", type=int, default=300, help="refactorings: how many in all (default: 300)")
     return parser.parse_args()
 
 
@@ -45,10 +47,13 @@ def main() -> int:
         given.folder.resolve(),
         os.path.realpath(given.python) if os.sep in given.python else given.python,
     )
-    names = given.projects or (QUICK if given.task == "selection" else RECIPES)
+    names = given.projects or {"selection": QUICK, "refactorings": refactorings.PROJECTS}.get(given.task, RECIPES)
     projects = [prepared(name, folder, python) for name in names]
     with tempfile.TemporaryDirectory(prefix="cache-", dir=folder) as cache:
         os.environ["XDG_CACHE_HOME"] = cache  # the gate starts with no index and no memory
+        os.environ["XDG_STATE_HOME"] = cache
+        if given.task == "refactorings":
+            return refactorings.main(projects, given.seed, given.transforms)
         if given.task == "selection":
             return selection.main(projects, given.seed, given.edits, given.timeout)
         if given.task == "timings":
