@@ -1,4 +1,4 @@
-"""Every task of this repository, from nothing but Python 3.11+ and git. Each first sets up `.venv`.
+"""Every task of this repository, from nothing but Python 3.15+ and git. Each first sets up `.venv`.
 
 setup             only that
 demo              judge the three patches in examples/
@@ -7,6 +7,8 @@ lint              ruff, pyright, import-linter, and actionlint if it is on PATH
 docs              regenerate docs/findings.md and docs/report.svg
 benchmark [ARGS]  measure the gate on real projects; --help lists ARGS
 """
+
+from __future__ import annotations
 
 import os
 import shutil
@@ -59,8 +61,8 @@ def tasks(arguments: list[str]) -> dict[str, list[list[str]]]:
 
 
 def main(name: str = "", *arguments: str) -> int:
-    if sys.version_info < (3, 11):  # noqa: UP036
-        sys.exit(f"verify-diff needs Python 3.11 or later, and this is {sys.version.split()[0]}.")
+    if sys.version_info < (3, 15):
+        sys.exit(f"verify-diff needs Python 3.15 or later, and this is {sys.version.split()[0]}.")
     commands = tasks(list(arguments)).get(name)
     if commands is None or (arguments and name not in ("test", "benchmark")):
         sys.exit(f"Usage: python3 ci/dev.py TASK\n\n{__doc__}")

@@ -17,6 +17,7 @@ from verifier.names.codebase import Codebase
 from verifier.opening import open_context
 from verifier.options import Options
 from verifier.report.model import Report
+lazy from verifier.engine import verify
 
 
 @dataclass(frozen=True)
@@ -73,6 +74,5 @@ def _require_parsable(draft: Draft, before: Codebase) -> None:
 
 def judge(plan: Plan, options: Options) -> Report:
     """The verifier gets the patch, and no word of where it came from."""
-    from verifier.engine import verify
 
     return verify(plan.change, replace(options, refactor=True, full=True))

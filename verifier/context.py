@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from typing import Any
 
 from verifier.change.comparison import Comparison
 from verifier.options import Options
@@ -13,8 +13,6 @@ from verifier.shadow.interpreter import Interpreter
 from verifier.shadow.parser import Parser
 from verifier.shadow.processes import Processes
 from verifier.shadow.workspace import Workspace
-
-T = TypeVar("T")
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,7 +29,7 @@ class Context:
     _shared: dict[object, Any] = field(default_factory=dict[object, Any])
     _locks: dict[object, threading.Lock] = field(default_factory=dict[object, threading.Lock])
 
-    def shared(self, build: "Callable[[Context], T]") -> T:
+    def shared[T](self, build: Callable[[Context], T]) -> T:
         """`build(self)`, computed once for all stages, whichever thread asks first."""
         with self._locks.setdefault(build, threading.Lock()):
             if build not in self._shared:

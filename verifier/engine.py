@@ -5,7 +5,6 @@ import time
 from collections.abc import Generator
 from contextlib import contextmanager
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from verifier.change.kinds import Change, Edits
 from verifier.context import Context
@@ -16,9 +15,10 @@ from verifier.opening import open_context
 from verifier.options import Options, Progress
 from verifier.report.model import Report
 from verifier.shadow.credentials import Credentials
-
-if TYPE_CHECKING:
-    from verifier.impact.building import Built
+lazy from verifier.impact.building import Built, build
+lazy from verifier.impact.shards import shard_of
+lazy from verifier.recording import first_plan
+lazy from verifier.stages import judge
 
 
 def verify(change: Change, options: Options | None = None) -> Report:
@@ -27,15 +27,12 @@ def verify(change: Change, options: Options | None = None) -> Report:
     with _opened(change, options) as context:
         memory = Memory(context)
         if not (report := memory.recall()):
-            from verifier.stages import judge  # slower to import than a report is to recall
-
             memory.keep(report := judge(context))
     return replace(report, seconds=time.monotonic() - started)
 
 
-def build_index(options: Options | None = None, unless_usable: bool = False) -> "Built | None":
+def build_index(options: Options | None = None, unless_usable: bool = False) -> Built | None:
     """Of the working tree as it stands. None if `unless_usable` found one that will do."""
-    from verifier.impact.building import build
 
     with _opened(Edits({}), options) as context:
         return None if unless_usable and isinstance(index_of(context), Index) else build(context)
@@ -43,8 +40,6 @@ def build_index(options: Options | None = None, unless_usable: bool = False) -> 
 
 def run_shard(change: Change, shard: str, options: Options | None = None) -> bytes:
     """Runs one part of the suite, such as "1/4". `Options.shards` takes what all the parts return."""
-    from verifier.impact.shards import shard_of
-    from verifier.recording import first_plan
 
     parts = re.fullmatch(r"(\d{1,3})/(\d{1,3})", shard)
     number, count = map(int, parts.groups() if parts else "00")

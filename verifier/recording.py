@@ -16,6 +16,7 @@ from verifier.proofs.alignment import aligned
 from verifier.suite.plan import Mark, Plan, Watch
 from verifier.suite.results import Run
 from verifier.suite.runner import Suite
+lazy from verifier.impact.shards import merged_run
 
 Place = tuple[str, int]
 
@@ -28,8 +29,6 @@ def first_run(context: Context) -> Run:
 def _run_suite(context: Context) -> Run:
     plan, index = context.shared(first_plan), index_of(context)
     if context.options.shards:
-        from verifier.impact.shards import merged_run  # its validator is slow to import
-
         return merged_run(context, plan)
     if isinstance(index, Index):
         return indexed_run(context, index, plan)

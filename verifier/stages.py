@@ -11,6 +11,7 @@ from verifier.errors import OutOfTime
 from verifier.evidence import behaviour, code, edited_tests, files
 from verifier.gates import checks, imports, lint, syntax, tests, types
 from verifier.report.model import Finding, Outcome, Report, Severity, StageResult
+lazy from verifier.impact.shards import checked_shards
 
 
 class Stage(Protocol):
@@ -28,8 +29,6 @@ STAGES: tuple[Stage, ...] = (FIRST, *STATIC_GATES, tests, checks, *EVIDENCE)
 
 def judge(context: Context) -> Report:
     if context.options.shards:
-        from verifier.impact.shards import checked_shards
-
         checked_shards(context)  # even for a change that needs no test
     results = _run_stages(context)
     return assemble(context, [results.get(s, StageResult(s.NAME, Outcome.NOT_RUN)) for s in STAGES])

@@ -47,7 +47,9 @@ def main() -> int:
         given.folder.resolve(),
         os.path.realpath(given.python) if os.sep in given.python else given.python,
     )
-    names = given.projects or {"selection": QUICK, "refactorings": refactorings.PROJECTS}.get(given.task, RECIPES)
+    names = given.projects or {"selection": QUICK, "refactorings": refactorings.PROJECTS}.get(
+        given.task, RECIPES
+    )
     projects = [prepared(name, folder, python) for name in names]
     with tempfile.TemporaryDirectory(prefix="cache-", dir=folder) as cache:
         os.environ["XDG_CACHE_HOME"] = cache  # the gate starts with no index and no memory

@@ -1,4 +1,4 @@
-"""Judges seeded refactorings by half the tests, then checks each SAFE one by the other half and by pyright."""
+"""Judges seeded refactorings by half the tests, and checks each SAFE one by the other half and by pyright."""
 
 import itertools
 import json
@@ -51,7 +51,10 @@ def main(projects: list[Project], seed: int, total: int) -> int:
                 with project.edited({"conftest.py": _HIDER}):
                     fate, why = _try(project, spec, errors)
                 trials.append(Trial(kind, fate))
-                print(f"{len(trials)}/{total} {project.name} {kind}: {fate} {spec.model_dump_json()}{why}", flush=True)
+                print(
+                    f"{len(trials)}/{total} {project.name} {kind}: {fate} {spec.model_dump_json()}{why}",
+                    flush=True,
+                )
     finally:  # an interrupted run still shows what it found
         groups = {kind: [kind] for kind in WEIGHTS} | {"renames and moves": [*WEIGHTS][:9], "all": [*WEIGHTS]}
         counts = {name: Counter(t.fate for t in trials if t.kind in kinds) for name, kinds in groups.items()}

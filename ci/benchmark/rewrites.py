@@ -41,7 +41,7 @@ class Module:
                 if isinstance(node, FUNCTIONS) and node.name.startswith("test"):
                     continue
                 yield node, scope
-                if not isinstance(node, ast.JoinedStr):  # before 3.12 its parts have no true positions
+                if not isinstance(node, ast.JoinedStr):  # an edit within may need other quotes
                     yield from self.nodes_run(
                         node, node if isinstance(node, (*FUNCTIONS, ast.ClassDef)) else scope
                     )

@@ -12,11 +12,27 @@ from verifier.layout import is_test_path
 
 # Of each hundred. The first nine are the renames and the moves.
 WEIGHTS = {
-    **{"rename definition": 13, "rename method": 9, "rename attribute": 6, "rename parameter": 6},
-    **{"rename local": 5, "rename module": 3, "move": 12, "move module": 3, "split": 3},
-    **{"merge": 2, "extract function": 8, "extract variable": 5, "inline function": 3, "inline variable": 4},
-    **{"signature": 5, "parameter object": 2, "group": 2, "to function": 2, "flatten": 3},
-    **{"remove": 2, "clean": 2},
+    "rename definition": 13,
+    "rename method": 9,
+    "rename attribute": 6,
+    "rename parameter": 6,
+    "rename local": 5,
+    "rename module": 3,
+    "move": 12,
+    "move module": 3,
+    "split": 3,
+    "merge": 2,
+    "extract function": 8,
+    "extract variable": 5,
+    "inline function": 3,
+    "inline variable": 4,
+    "signature": 5,
+    "parameter object": 2,
+    "group": 2,
+    "to function": 2,
+    "flatten": 3,
+    "remove": 2,
+    "clean": 2,
 }
 Offer = tuple[str, AnySpec]
 
@@ -52,7 +68,10 @@ class _File:
             yield "move", specs.Move(targets=tuple(f"{path}::{name}" for name in part), to=f"{folder}/new.py")
         for one, other in zip(parts, reversed(parts), strict=True):
             if not {*one} & {*other}:
-                yield "split", specs.Split(target=path, into={f"{folder}/one.py": one, f"{folder}/two.py": other})
+                yield (
+                    "split",
+                    specs.Split(target=path, into={f"{folder}/one.py": one, f"{folder}/two.py": other}),
+                )
         functions = [f"{path}::{n}" for n, node in self._named.items() if isinstance(node, ast.FunctionDef)]
         for pair in zip(functions[::2], functions[1::2], strict=False):
             yield "group", specs.Group(targets=pair, name="Grouped")
@@ -79,7 +98,10 @@ class _File:
         if function.name.startswith("_"):
             yield "inline function", specs.Inline(target=target)
             yield from [("to function", specs.ToFunction(target=target))] * is_method
-        yield "signature", specs.Signature(target=target, add=("added: bool = False",), values={"added": "True"})
+        yield (
+            "signature",
+            specs.Signature(target=target, add=("added: bool = False",), values={"added": "True"}),
+        )
         if len(names) > 1:
             yield "parameter object", specs.ParameterObject(target=target, name="Gathered")
             if not function.args.defaults:
@@ -89,7 +111,9 @@ class _File:
         for target, function in self._functions():
             nodes = [node for statement in function.body for node in ast.walk(statement)]
             stored = [each.id for each in nodes if isinstance(each, ast.Name) and _is_stored(each)]
-            assigned = [ast.unparse(each.targets[0]) for each in function.body if isinstance(each, ast.Assign)]
+            assigned = [
+                ast.unparse(each.targets[0]) for each in function.body if isinstance(each, ast.Assign)
+            ]
             for name in dict.fromkeys(each for each in assigned if each in stored):
                 yield "rename local", _renamed(f"{target}.{name}")
                 if stored.count(name) == 1:

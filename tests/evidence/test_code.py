@@ -202,6 +202,15 @@ CASES = {
         "import functools\n@functools.cache\n" + function("", "return 2"),
         "f()\n\ndef test_later():\n    assert f() == 2",
     ),
+    "an_unpacking_comprehension_that_stays_empty": of_x(
+        "branch-not-taken", "return {}", "return {**each for each in x}", "assert f([]) == {}"
+    ),
+    "an_unpacking_comprehension": of_x(
+        None, "return x", "return [*each for each in x]", "assert f([[1], [2, 3]]) == [1, 2, 3]"
+    ),
+    "a_template_string": of_x(
+        None, "return t'a{x}'", "return t'b{x}'", "assert (f(1).strings, f(1).values) == (('b', ''), (1,))"
+    ),
     "a_closure_made_at_import": Case(
         None,
         "def make(n):\n    return lambda x: x + n\nf = make(1)\n",

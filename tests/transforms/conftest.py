@@ -18,17 +18,23 @@ class Bench:
 
     def plan(self, files, op, **fields):
         self.project.commit(files)
-        return planning.plan([TypeAdapter(Step).validate_python({"op": op, **fields})], self.project.options())
+        return planning.plan(
+            [TypeAdapter(Step).validate_python({"op": op, **fields})], self.project.options()
+        )
 
     def __call__(self, files, op, **fields):
         """The files that differ afterwards, None for one that is gone. `main.py` must print the same."""
         plan, root = self.plan(files, op, **fields), self.project.root
         before, self.notes = self._output(), plan.notes
-        subprocess.run(["git", "apply", "--whitespace=nowarn"], cwd=root, input=patch_of(plan.edits), check=True)
+        subprocess.run(
+            ["git", "apply", "--whitespace=nowarn"], cwd=root, input=patch_of(plan.edits), check=True
+        )
         assert self._output() == before
         paths = {path for edit in plan.edits for path in (edit.old_path, edit.new_path) if path}
         return {
-            path: (root / path).read_bytes().decode(errors="surrogateescape") if (root / path).exists() else None
+            path: (root / path).read_bytes().decode(errors="surrogateescape")
+            if (root / path).exists()
+            else None
             for path in paths
         }
 
@@ -40,7 +46,9 @@ class Bench:
     def _output(self):
         if not (self.project.root / "main.py").exists():
             return None
-        done = subprocess.run([self.project.python, "-B", "main.py"], cwd=self.project.root, capture_output=True)
+        done = subprocess.run(
+            [self.project.python, "-B", "main.py"], cwd=self.project.root, capture_output=True
+        )
         assert done.returncode == 0, done.stderr.decode()
         return done.stdout
 

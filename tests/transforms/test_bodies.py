@@ -49,8 +49,12 @@ def test_refused_inlinings(refactor, body, reason):
 
 def test_extracted_statements_take_and_give_back_what_they_share(refactor):
     body = "n = 0\nfor x in a:\n    # Weigh it.\n    y = x * b\n    n += y\nreturn n\n"
-    done = refactor(function(body, "print(f([1, 2], 3))\n"), "extract-function", target="main.py:4-6", name="add")
-    assert done["main.py"].startswith("def add(x, b, n):\n    # Weigh it.\n    y = x * b\n    n += y\n    return n\n")
+    done = refactor(
+        function(body, "print(f([1, 2], 3))\n"), "extract-function", target="main.py:4-6", name="add"
+    )
+    assert done["main.py"].startswith(
+        "def add(x, b, n):\n    # Weigh it.\n    y = x * b\n    n += y\n    return n\n"
+    )
     assert "        n = add(x, b, n)\n" in done["main.py"]
 
 
@@ -64,7 +68,10 @@ def test_code_that_uses_the_instance_becomes_a_method(refactor):
 
 def test_an_expression_becomes_a_function(refactor):
     files = function("return [x * b for x in a]\n", "print(f([1], 2))\n")
-    assert "[scaled(x, b) for x in a]" in refactor(files, "extract-function", target="main.py:2:13-2:18", name="scaled")["main.py"]
+    assert (
+        "[scaled(x, b) for x in a]"
+        in refactor(files, "extract-function", target="main.py:2:13-2:18", name="scaled")["main.py"]
+    )
 
 
 def test_a_variable_is_extracted_and_inlined_again(refactor):
@@ -121,13 +128,25 @@ def test_cleaning_keeps_an_import_that_another_file_takes_from_here(refactor):
 
 def test_a_new_body_keeps_the_docstring_and_swaps_imports(refactor):
     code = 'import os\n\n\nclass A:\n    def f(self):\n        "Says."\n        return os.sep\n'
-    done = refactor({"m.py": code}, "replace-body", target="m.A.f", source="x = 1\r\nreturn math.pi\r\n", imports=["import math"])
-    assert done["m.py"] == code.replace("import os", "import math").replace("return os.sep", "x = 1\n        return math.pi")
+    done = refactor(
+        {"m.py": code},
+        "replace-body",
+        target="m.A.f",
+        source="x = 1\r\nreturn math.pi\r\n",
+        imports=["import math"],
+    )
+    assert done["m.py"] == code.replace("import os", "import math").replace(
+        "return os.sep", "x = 1\n        return math.pi"
+    )
 
 
 @pytest.mark.parametrize(
     ("source", "reason"),
-    [("return (", "does not parse"), ("def f(a, b):\n    pass", "whole function"), ("  pass\nx = 1", "indentation")],
+    [
+        ("return (", "does not parse"),
+        ("def f(a, b):\n    pass", "whole function"),
+        ("  pass\nx = 1", "indentation"),
+    ],
 )
 def test_a_bad_body_is_declined(refactor, source, reason):
     assert reason in refactor.refusal(function("pass\n"), "replace-body", target="main.f", source=source)

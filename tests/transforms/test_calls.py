@@ -24,9 +24,19 @@ F = "def f(a, b):\n    return a\n"
         ("def f(a=[]): pass\n", "parameter-object", {"name": "P"}, "shared between calls"),
         ("def f():\n    yield 1\nf()\n", "inline", {}, "needs a function of its own"),
         ("def f():\n    return f()\nf()\n", "inline", {}, "needs a function of its own"),
-        ("K = 1\ndef f():\n    return K\ndef g(K):\n    return f()\n", "inline", {}, "`K` means something else"),
+        (
+            "K = 1\ndef f():\n    return K\ndef g(K):\n    return f()\n",
+            "inline",
+            {},
+            "`K` means something else",
+        ),
         ("def f(a=[]):\n    return a\nf()\n", "inline", {}, "evaluated only once"),
-        ("def f():\n    print()\n    return 1\ndef g(x):\n    return x and f()\n", "inline", {}, "no place for"),
+        (
+            "def f():\n    print()\n    return 1\ndef g(x):\n    return x and f()\n",
+            "inline",
+            {},
+            "no place for",
+        ),
         (F + "g = f\n", "remove", {}, "still used at m.py:3"),
         ("f = print()\n", "remove", {}, "may have an effect"),
         (F, "to-function", {}, "is no method"),
@@ -54,7 +64,10 @@ def test_a_new_parameter_gets_its_value_by_path(refactor):
 def test_reordered_arguments_keep_their_order_of_evaluation(refactor):
     code = "def f(a, b, c):\n    print(a, b)\n\n\nf(1, 2, 3)\nf(print(1), print(2), c=3)\nf(1, c=3, b=2)\n"
     done = refactor({"main.py": code}, "signature", target="main.f", order=["b", "a"], remove=["c"])
-    assert done["main.py"] == "def f(b, a):\n    print(a, b)\n\n\nf(2, 1)\nf(a=print(1), b=print(2))\nf(a=1, b=2)\n"
+    assert (
+        done["main.py"]
+        == "def f(b, a):\n    print(a, b)\n\n\nf(2, 1)\nf(a=print(1), b=print(2))\nf(a=1, b=2)\n"
+    )
 
 
 def test_a_constructor_is_followed_through_heirs(refactor):
@@ -81,7 +94,9 @@ def test_a_parameter_object_reaches_callers_in_other_files(refactor):
         "m.py": "def f(a: int, b: int = 2, *, loud=False):\n    b += 1\n    return a, b, loud\n",
         "main.py": "from m import f\n\nprint(f(1), f(1, b=5, loud=True))\n",
     }
-    done = refactor(files, "parameter-object", target="m.f", name="Pair", parameters=["a", "b"], argument="pair")
+    done = refactor(
+        files, "parameter-object", target="m.f", name="Pair", parameters=["a", "b"], argument="pair"
+    )
     assert done["m.py"] == tidy(
         """
         from dataclasses import dataclass
@@ -112,11 +127,12 @@ def test_grouped_functions_become_static_methods(refactor):
     assert done["m.py"].count("@staticmethod") == 2
 
 
-@pytest.mark.parametrize(("result", "call"), [("self.rate * n", "twice(A(), 2)"), ("2 * n", "twice(2)")])
+@pytest.mark.parametrize(("result", "call"), [("self.rate * n", "twice(a, 2)"), ("2 * n", "twice(2)")])
 def test_a_method_keeps_its_receiver_only_if_it_uses_it(refactor, result, call):
-    code = f"class A:\n    rate = 2\n\n    def twice(self, n):\n        return {result}\n\n\na = A()\nprint(a.twice(2))\n"
+    code = f"class A:\n    rate = 2\n\n    def twice(self, n):\n        return {result}\n"
+    code += "\n\na = A()\nprint(a.twice(2))\n"
     done = refactor({"main.py": code}, "to-function", target="main.A.twice")["main.py"]
-    assert f"print({call.replace('A()', 'a')})" in done
+    assert f"print({call})" in done
 
 
 def test_an_overridden_method_stays(refactor):
@@ -127,11 +143,15 @@ def test_an_overridden_method_stays(refactor):
 def test_an_inlined_expression_is_bracketed_and_brings_its_imports(refactor):
     files = {
         "m.py": "import math\n\nK = 1\n\n\ndef f(x):\n    return x + math.pi\n",
-        "main.py": "from m import f\n\nprint(2 * f(1), f(3 if f else 4).real if False else 0)\n".replace(" if f ", " if 1 "),
+        "main.py": "from m import f\n\nprint(2 * f(1), f(3 if f else 4).real if False else 0)\n".replace(
+            " if f ", " if 1 "
+        ),
     }
     done = refactor(files, "inline", target="m.f")
     assert done["m.py"] == "K = 1\n"
-    assert done["main.py"].startswith("import math\n\nprint(2 * (1 + math.pi), ((3 if 1 else 4) + math.pi).real")
+    assert done["main.py"].startswith(
+        "import math\n\nprint(2 * (1 + math.pi), ((3 if 1 else 4) + math.pi).real"
+    )
 
 
 def test_inlined_statements_get_fresh_names_and_evaluate_arguments_once(refactor):

@@ -31,7 +31,11 @@ def run(project):
     def run(*args, status=0, program=("-m", "transforms")):
         environment = {**os.environ, "VIRTUAL_ENV": str(project.python.parents[1])}
         done = subprocess.run(
-            [sys.executable, *program, *args], cwd=project.root, env=environment, capture_output=True, text=True
+            [sys.executable, *program, *args],
+            cwd=project.root,
+            env=environment,
+            capture_output=True,
+            text=True,
         )
         assert done.returncode == status, done.stdout + done.stderr
         return done.stdout + done.stderr
@@ -66,11 +70,14 @@ def test_a_write_keeps_modes_and_is_undone_unless_that_would_lose_edits(run, pro
 
 
 @pytest.mark.parametrize(
-    ("body", "status"), [("return prices[0]", 1), ("if len(prices) > 900:\n    print()\nreturn sum(prices)", 3)]
+    ("body", "status"),
+    [("return prices[0]", 1), ("if hasattr(prices, 'lock'):\n    prices.lock()\nreturn sum(prices)", 3)],
 )
 def test_only_safe_is_written(run, project, tmp_path, body, status):
     (tmp_path / "body").write_text(body)
-    assert "Nothing was written" in run("replace-body", "till.total", tmp_path / "body", "--write", status=status)
+    assert "Nothing was written" in run(
+        "replace-body", "till.total", tmp_path / "body", "--write", status=status
+    )
     assert on_disk(project) == FILES
 
 

@@ -26,7 +26,9 @@ def serve(project):
     @asynccontextmanager
     async def start(*flags, **how):
         args = ["-m", "transforms", "mcp", "--python", str(project.python), *flags]
-        server = StdioServerParameters(command=sys.executable, args=args, cwd=project.root, env=dict(os.environ))
+        server = StdioServerParameters(
+            command=sys.executable, args=args, cwd=project.root, env=dict(os.environ)
+        )
         async with Client(server, **how) as client:
             yield client
 
@@ -51,7 +53,7 @@ async def test_the_first_answer_is_complete_and_later_ones_follow_the_tree(serve
         found = await call(client, "get_references", **TOTAL)
         assert found["total"] == 153
         assert found["places"][-1]["column"] == 17
-        project.write({"user_0.py": "", "user_1.py": "", "till.py": "\n" + TILL + "total()\n"})
+        project.write({"user_0.py": "", "user_1.py": "", "till.py": "# Moved.\n" + TILL + "total()\n"})
         moved = {**TOTAL, "line": 2}
         assert (await call(client, "get_references", **moved))["total"] == 152
         project.write({"new.py": "from till import total\n"})
@@ -69,14 +71,23 @@ async def test_code_actions_are_the_steps_that_fit(serve):
         on_name = (await call(client, "get_code_actions", **TOTAL))["result"]
         span = {"line": 2, "column": 12, "end_line": 2, "end_column": 23}
         on_range = (await call(client, "get_code_actions", path="till.py", **span))["result"]
-        assert {each["op"] for each in on_name} == {"rename", "inline", "move", "signature", "parameter-object"}
+        assert {each["op"] for each in on_name} == {
+            "rename",
+            "inline",
+            "move",
+            "signature",
+            "parameter-object",
+        }
         assert [each["op"] for each in on_range] == ["extract-function", "extract-variable"]
         assert (await call(client, "plan_refactor", steps=on_range[1:]))["verification"]["verdict"] == "SAFE"
 
 
 @pytest.mark.parametrize("mode", ["auto", "legacy"])
 async def test_a_plan_is_written_only_once_the_user_approves(serve, project, mode):
-    answers = [ElicitResult(action="decline"), *(ElicitResult(action="accept", content={"write": w}) for w in (False, True))]
+    answers = [
+        ElicitResult(action="decline"),
+        *(ElicitResult(action="accept", content={"write": w}) for w in (False, True)),
+    ]
 
     async def answer(context, params):
         assert "+def amount" in params.message

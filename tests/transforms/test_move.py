@@ -46,7 +46,9 @@ def test_refusals(refactor, a, b, reason):
     assert reason in refactor.refusal({"a.py": a, "b.py": b}, "move", targets=["a.f"], to="b")
 
 
-@pytest.mark.parametrize(("to", "reason"), [("json", "would hide"), ("../b.py", "outside"), ("a.b", "no package")])
+@pytest.mark.parametrize(
+    ("to", "reason"), [("json", "would hide"), ("../b.py", "not inside"), ("a.b", "no package")]
+)
 def test_a_module_cannot_go_just_anywhere(refactor, to, reason):
     with pytest.raises(Exception, match=reason):
         refactor.plan({"a.py": "def f(): pass\n"}, "move", targets=["a.f"], to=to)
@@ -74,7 +76,9 @@ def test_a_definition_takes_its_imports_comment_and_export_along(refactor):
 
 
 def test_the_old_import_can_be_kept(refactor):
-    done = refactor(SHOP, "move", targets=["shop.till.total", "shop.till.rounded"], to="shop.money", keep_old=True)
+    done = refactor(
+        SHOP, "move", targets=["shop.till.total", "shop.till.rounded"], to="shop.money", keep_old=True
+    )
     assert done.keys() == {"shop/till.py", "shop/money.py"}
 
 
@@ -112,11 +116,17 @@ def test_what_only_annotations_need_makes_no_cycle(refactor):
 
 def test_a_new_file_has_the_line_ends_of_its_origin(refactor):
     files = {"a.py": b"def f():\r\n    pass\r\n\r\n\r\nK = 1\r\n"}
-    assert refactor(files, "move", targets=["a.f"], to="b") == {"a.py": "K = 1\r\n", "b.py": "def f():\r\n    pass\r\n"}
+    assert refactor(files, "move", targets=["a.f"], to="b") == {
+        "a.py": "K = 1\r\n",
+        "b.py": "def f():\r\n    pass\r\n",
+    }
 
 
 def test_a_moved_module_mends_its_relative_imports(refactor):
-    files = SHOP | {"shop/desk.py": "from . import till\nfrom .till import total\n", "main.py": "import shop.desk\n"}
+    files = SHOP | {
+        "shop/desk.py": "from . import till\nfrom .till import total\n",
+        "main.py": "import shop.desk\n",
+    }
     assert refactor(files, "move-module", target="shop.desk", to="shop.front.desk") == {
         "shop/desk.py": None,
         "shop/front/__init__.py": "",
@@ -144,7 +154,9 @@ def test_merged_modules_are_gone(refactor):
 
 
 def test_a_split_links_its_parts(refactor):
-    done = refactor(SHOP, "split", target="shop.till", into={"shop.sums": ["total"], "shop.money": ["rounded"]})
+    done = refactor(
+        SHOP, "split", target="shop.till", into={"shop.sums": ["total"], "shop.money": ["rounded"]}
+    )
     assert "money import rounded" in done["shop/sums.py"]
     assert "def " not in done["shop/till.py"]
 
@@ -153,3 +165,15 @@ def test_a_project_with_ruff_gets_its_own_order_and_format(refactor):
     files = SHOP | {"ruff.toml": "lint.select = ['I']\n"}
     done = refactor(files, "move", targets=["shop.till.rounded"], to="shop.money")
     assert done["shop/__init__.py"] == "from .money import rounded\nfrom .till import total\n"
+
+
+def test_a_lazy_import_stays_lazy(refactor):
+    files = {
+        "a.py": "lazy import json\n\nK = 1\n\n\ndef f():\n    return json.dumps(1)\n",
+        "main.py": "lazy from a import K, f\n\nprint(K, f())\n",
+    }
+    assert refactor(files, "move", targets=["a.f"], to="b") == {
+        "a.py": "K = 1\n",
+        "b.py": "lazy import json\n\n\ndef f():\n    return json.dumps(1)\n",
+        "main.py": "lazy from a import K\nlazy from b import f\n\nprint(K, f())\n",
+    }

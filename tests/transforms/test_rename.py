@@ -44,10 +44,12 @@ def test_refusals(refactor, code, target, to, reason):
 
 
 def test_a_function_is_followed_wherever_it_is_named(refactor):
-    files = tidied({
-        "shop/__init__.py": 'from .till import total\n\n__all__ = ["total"]\n',
-        "shop/till.py": 'def total(prices):\n    """\n    >>> total([])\n    0\n    """\n    return sum(prices)\n',
-        "main.py": """
+    files = tidied(
+        {
+            "shop/__init__.py": 'from .till import total\n\n__all__ = ["total"]\n',
+            "shop/till.py": 'def total(prices):\n    """\n    >>> total([])\n    0\n    """\n'
+            "    return sum(prices)\n",
+            "main.py": """
             from unittest import mock
 
             import shop.till as t
@@ -58,9 +60,10 @@ def test_a_function_is_followed_wherever_it_is_named(refactor):
             with mock.patch("shop.till.total", len), mock.patch.object(t, "total", max):
                 print(t.total([5]))
             """,
-        "pyproject.toml": '[project.scripts]\nadd = "shop.till:total"\n',
-        "docs/api.rst": ".. autofunction:: shop.till.total\n\nSee :func:`~shop.total` or :func:`total`.\n",
-    })
+            "pyproject.toml": '[project.scripts]\nadd = "shop.till:total"\n',
+            "docs/api.rst": ".. autofunction:: shop.till.total\n\n:func:`~shop.total`, :func:`total`.\n",
+        }
+    )
     kept = {"other.py": "def f(total):\n    return total\n", "CHANGELOG.md": "Added `shop.total`.\n"}
     done = refactor(files | kept, "rename", target="shop.total", to="amount")
     assert done == {path: text.replace("total", "amount") for path, text in files.items()}
@@ -84,7 +87,11 @@ def test_a_class_is_followed_into_quoted_types_but_not_into_messages(refactor):
 
 
 def test_a_package_can_go_on_exporting_the_old_name(refactor):
-    files = {"p/__init__.py": "from .m import a\n", "p/m.py": "def a(): pass\n", "main.py": "import p\np.a()\n"}
+    files = {
+        "p/__init__.py": "from .m import a\n",
+        "p/m.py": "def a(): pass\n",
+        "main.py": "import p\np.a()\n",
+    }
     assert refactor(files, "rename", target="p.m.a", to="b", keep_old=True) == {
         "p/__init__.py": "from .m import b as a\n",
         "p/m.py": "def b(): pass\n",
@@ -125,12 +132,16 @@ def test_a_method_goes_with_its_hierarchy_and_leaves_its_namesakes(refactor):
 
 @pytest.mark.parametrize(("unsure", "call"), [("include", "thing.amount()"), ("skip", "thing.total()")])
 def test_the_user_decides_on_a_doubtful_receiver(refactor, unsure, call):
-    assert call in refactor({"m.py": CLASSES}, "rename", target="m.Cart.total", to="amount", unsure=unsure)["m.py"]
+    assert (
+        call
+        in refactor({"m.py": CLASSES}, "rename", target="m.Cart.total", to="amount", unsure=unsure)["m.py"]
+    )
 
 
 def test_a_field_is_followed_into_constructors_and_patterns(refactor):
-    files = tidied({
-        "main.py": """
+    files = tidied(
+        {
+            "main.py": """
             from dataclasses import dataclass
 
 
@@ -143,14 +154,16 @@ def test_a_field_is_followed_into_constructors_and_patterns(refactor):
                 case Line(cost=2) as line:
                     print(line.cost)
             """
-    })
+        }
+    )
     done = refactor(files, "rename", target="main.py:6:5", to="price")
     assert done["main.py"] == files["main.py"].replace("cost", "price")
 
 
 def test_a_parameter_is_renamed_in_overrides_calls_and_the_docstring(refactor):
-    files = tidied({
-        "main.py": """
+    files = tidied(
+        {
+            "main.py": """
             class A:
                 def go(self, far):
                     ":param far: how much"
@@ -164,7 +177,8 @@ def test_a_parameter_is_renamed_in_overrides_calls_and_the_docstring(refactor):
 
             print(B().go(far=1), A().go(**{"far": 2}))
             """
-    })
+        }
+    )
     done = refactor(files, "rename", target="main.A.go.far", to="miles")
     assert done["main.py"] == files["main.py"].replace("far", "miles")
 

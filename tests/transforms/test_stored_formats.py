@@ -5,7 +5,8 @@ from transforms.plan_files import LARGEST, read_plan
 from transforms.writing import journal
 from verifier.errors import VerifyError
 
-PLAN = "version: 1\nsteps:\n  - op: signature  # é\n    target: m.f\n    add: [on=False]\n    values: {on: True}\n"
+PLAN = "version: 1\nsteps:\n  - op: signature  # é\n    target: m.f\n"
+PLAN += "    add: [on=False]\n    values: {on: True}\n"
 RECORD = """{"version": 1, "title": "Rename a to b", "files": {
 "a.py": [{"content": "SyA9IDEK", "permissions": 420}, null],
 "b.py": [null, {"content": "SyA9IDEK", "permissions": 420}]}}"""
@@ -21,7 +22,10 @@ def test_a_plan_of_version_1_reads_however_it_was_saved(encoding, line_end):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        (PLAN.replace("target", "targt"), "step 1, signature, targt: there is no such key; did you mean `target`"),
+        (
+            PLAN.replace("target", "targt"),
+            "step 1, signature, targt: there is no such key; did you mean `target`",
+        ),
         (PLAN.replace("signature", "sign"), "'sign'"),
         (PLAN + "    target: m.g\n", "`target` is given twice"),
         (PLAN.replace("1", "2"), "has version 2"),

@@ -13,6 +13,11 @@ from verifier.cli.edge import show
 from verifier.cli.flags import interpreter_flags, repo_flag
 from verifier.errors import VerifyError
 from verifier.report.printable import printable
+lazy from transforms.mcp_server.serving import serve
+lazy from transforms.plan_files import LARGEST, complaint, read_plan
+lazy from transforms.writing import journal
+lazy from verifier.change.location import locate
+lazy from verifier.options import Options
 
 _ARGUMENTS = ("target", "targets", "to", "name", "source")
 _FLAGS = {"values": "value", "parameters": "parameter", "imports": "import"}
@@ -71,8 +76,6 @@ def _transform(spec: type[Spec]) -> click.Command:
         try:
             step: Any = spec(**{name: _value(name, field, flags.pop(name)) for name, field in fields.items()})
         except ValidationError as error:
-            from transforms.plan_files import complaint
-
             raise click.UsageError(complaint(error)) from None
         return carry_out([step], **flags)
 
@@ -95,7 +98,6 @@ for _spec in get_args(AnySpec):
 @outcome_flags
 def run(plan: IO[bytes], **flags: Any) -> int:
     """Do the steps of a YAML plan as one change."""
-    from transforms.plan_files import LARGEST, read_plan
 
     return carry_out(read_plan(plan.read(LARGEST + 1), plan.name), **flags)
 
@@ -104,8 +106,6 @@ def run(plan: IO[bytes], **flags: Any) -> int:
 @repo_flag
 def undo(repo: Path) -> None:
     """Take back the last write, unless that would lose later edits."""
-    from transforms.writing import journal
-    from verifier.change.location import locate
 
     with journal.opened(locate(repo).top) as records:
         told = records.recover() or [f"Undid `{records.undo().title}`."]
@@ -118,7 +118,5 @@ def undo(repo: Path) -> None:
 @click.option("--no-approval", is_flag=True, help="Write a SAFE plan without asking the user.")
 def mcp(repo: Path, no_approval: bool, **flags: Any) -> None:
     """Serve navigation, refactorings and verdicts to coding agents, over stdio."""
-    from transforms.mcp_server.serving import serve
-    from verifier.options import Options
 
     serve(Options(repo=repo, **flags), asks=not no_approval)

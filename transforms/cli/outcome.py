@@ -14,6 +14,11 @@ from verifier.cli.terminal import live_progress, wants_colour, width
 from verifier.options import Options
 from verifier.report.printable import printable
 from verifier.wording import count
+lazy from transforms import planning
+lazy from transforms.patches import patch_of
+lazy from transforms.writing import journal, landing
+lazy from verifier.change.location import locate
+lazy from verifier.report import text
 
 _STATUS = {"SAFE": 0, "UNSAFE": 1, "UNPROVEN": 3}
 _COLOURS = {"+": "green", "-": "red", "@": "cyan"}
@@ -30,10 +35,6 @@ outcome_flags = together(
 
 
 def carry_out(steps: Sequence[AnySpec], write: bool, commit: bool, only_print: bool, **flags: Any) -> int:
-    from transforms import planning
-    from transforms.patches import patch_of
-    from transforms.writing import journal, landing
-    from verifier.change.location import locate
 
     if only_print and (write or commit):
         raise click.UsageError("--print verifies nothing, so it cannot go with --write or --commit.")
@@ -47,7 +48,6 @@ def carry_out(steps: Sequence[AnySpec], write: bool, commit: bool, only_print: b
     _tell(plan.notes)
     if only_print:
         return 0
-    from verifier.report import text
 
     with live_progress() as on_progress:
         report = planning.judge(plan, replace(options, on_progress=on_progress))

@@ -15,7 +15,7 @@ def plain(content: bytes) -> bytes:
     try:
         if not (encoding := _encoding(content)).startswith("utf-8"):
             content = content.decode(encoding).encode().replace(_COOKIE, _MASKED, 1)
-    except (SyntaxError, UnicodeError):
+    except SyntaxError, UnicodeError:
         return content  # Python cannot read it either
     return content.removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n")
 
@@ -39,11 +39,12 @@ def _encoding(content: bytes) -> str:
 
 
 def _with_line_ends(original: bytes, edited: bytes) -> bytes:
-    """A line that stays keeps its own end, and any other gets the commoner one."""
+    """A line that stays or is edited keeps its own end, and a new one gets the commoner one."""
     had_return = [line.endswith(b"\r") for line in original.split(b"\n")]
     *lines, last = edited.split(b"\n")
     wanted = [2 * sum(had_return) >= len(had_return) - 1] * len(lines)
     matcher = difflib.SequenceMatcher(None, plain(original).split(b"\n")[:-1], lines)
-    for old, new, size in matcher.get_matching_blocks():
-        wanted[new : new + size] = had_return[old : old + size]
+    for _, start, end, first, stop in matcher.get_opcodes():
+        if end - start == stop - first:
+            wanted[first:stop] = had_return[start:end]
     return b"".join(line + b"\r" * end + b"\n" for line, end in zip(lines, wanted, strict=True)) + last

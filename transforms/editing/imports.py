@@ -25,10 +25,11 @@ class Wanted:
     module: str  # as it is written, with its leading dots
     member: str | None = None
     alias: str | None = None
+    is_lazy: bool = False
 
     @staticmethod
-    def of(each: Import) -> "Wanted":
-        return Wanted("." * each.level + each.module, each.member, each.alias.asname)
+    def of(each: Import) -> Wanted:
+        return Wanted("." * each.level + each.module, each.member, each.alias.asname, bool(each.prefix))
 
     @property
     def bound(self) -> str:
@@ -39,7 +40,7 @@ class Wanted:
         return (self.member or self.module) + (f" as {self.alias}" if self.alias else "")
 
     def __str__(self) -> str:
-        return f"from {self.module} import {self.item}" if self.member else f"import {self.item}"
+        return "lazy " * self.is_lazy + f"from {self.module} " * bool(self.member) + f"import {self.item}"
 
 
 def requested(texts: Sequence[str]) -> list[Wanted]:
@@ -48,7 +49,7 @@ def requested(texts: Sequence[str]) -> list[Wanted]:
     for text in texts:
         try:
             statements = ast.parse(text.strip()).body
-        except (SyntaxError, ValueError):
+        except SyntaxError, ValueError:
             statements = []
         if not (statements and all(isinstance(each, Statement) for each in statements)):
             raise Declined(f"{text!r} is no import statement.")
@@ -65,8 +66,8 @@ def header(source: Source) -> list[Statement]:
 def add_import(draft: Draft, path: str, wanted: Wanted, for_typing: bool = False) -> None:
     draft.apply()
     source = draft.source(path)
-    usable = (e for e in source.imports if not e.when.lazy and (for_typing or not e.when.conditional))
-    if wanted in map(Wanted.of, usable):
+    usable = (e for e in source.imports if not e.when.in_function and (for_typing or not e.when.conditional))
+    if {wanted, replace(wanted, is_lazy=False)} & {*map(Wanted.of, usable)}:
         return
     if for_typing:
         _add_for_typing(draft, path, wanted)
@@ -107,15 +108,14 @@ def redirect(draft: Draft, path: str, replacements: Mapping[ast.alias, Sequence[
     return later
 
 
-def drop_unused(draft: Draft, path: str, names: Collection[str]) -> list[str]:
-    """Of these names, removes and returns the imports that neither this file nor another relies on."""
+def drop_unused(draft: Draft, path: str, names: Collection[str]) -> None:
+    """Of these names, removes the imports that neither this file nor another relies on."""
     draft.apply()
     unused = unused_imports(draft.code, path, names)
     redirect(draft, path, {each.alias: [] for each in unused})
     draft.apply()
     if any(each.when.for_typing for each in unused):
         drop_unused(draft, path, ["TYPE_CHECKING"])
-    return [each.bound for each in unused]
 
 
 def _rewrite(
@@ -125,12 +125,12 @@ def _rewrite(
     old = Wanted.of(source.import_of[statement.names[0]])
     staying = [each for each in wanted if _go_together(each, old)]
     staying = staying or [each for each in wanted if _go_together(each, wanted[0])]
-    if bool(staying[0].member) != bool(old.member):
+    if (bool(staying[0].member), staying[0].is_lazy) != (bool(old.member), old.is_lazy):
         staying = wanted[:1]
         draft.replace(path, statement, str(wanted[0]))
     else:
         if old.member and staying[0].module != old.module:
-            written = re.compile(rb"from\s*(.*?)\s*\bimport\b", re.S).match(
+            written = re.compile(rb"from\s*(.*?)\s*\bimport\b", re.S).search(
                 source.content, *source.span(statement)
             )
             assert written
@@ -157,12 +157,15 @@ def _rewrite(
 def _statements(wanted: list[Wanted], one_a_line: bool) -> list[str]:
     groups: dict[object, list[Wanted]] = {}
     for each in wanted:
-        groups.setdefault(each.module if each.member and not one_a_line else each, []).append(each)
+        groups.setdefault((each.module, each.is_lazy) if each.member and not one_a_line else each, []).append(
+            each
+        )
     return [", ".join([str(first), *(each.item for each in rest)]) for first, *rest in groups.values()]
 
 
 def _go_together(one: Wanted, other: Wanted) -> bool:
-    return one.module == other.module if one.member and other.member else one.member == other.member
+    is_alike = one.module == other.module if one.member and other.member else one.member == other.member
+    return is_alike and one.is_lazy == other.is_lazy
 
 
 def _is_one_a_line(source: Source) -> bool:
@@ -177,7 +180,7 @@ def _joinable(source: Source, wanted: Wanted, but: Statement | None = None) -> S
         (each, Wanted.of(source.import_of[each.names[0]])) for each in header(source) if each is not but
     )
     alike = (
-        each for each, first in firsts if first.member not in (None, "*") and first.module == wanted.module
+        each for each, first in firsts if first.member not in (None, "*") and _go_together(first, wanted)
     )
     return next(alike, None) if wanted.member and not _is_one_a_line(source) else None
 

@@ -42,7 +42,7 @@ class Listing:
                 is_new = False
 
     @staticmethod
-    def of(draft: Draft, path: str, node: ast.AST) -> "Listing":
+    def of(draft: Draft, path: str, node: ast.AST) -> Listing:
         """Of a call, a function, an import statement or a literal."""
         source = draft.source(path)
         start, end = source.span(node)

@@ -30,7 +30,9 @@ def _imported(code: Codebase, path: str) -> dict[str, list[str]]:
     found: dict[str, list[str]] = {}
     source = code.source(path)
     for each in source.imports if source else ():
-        if not (each.when.lazy or each.when.for_typing) and code.module(path, each):
+        if not (each.when.in_function or each.when.for_typing or each.when.deferred) and code.module(
+            path, each
+        ):
             for file in code.loaded_by(path, each)[-1:]:
                 if file != path and (each.member or file not in code.locations.packages_above(path)):
                     found.setdefault(file, []).append(each.alias.name)

@@ -6,6 +6,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+lazy import jedi  # pyright: ignore[reportMissingTypeStubs]
+
 from transforms.editing.blocks import line_at
 from transforms.editing.draft import Draft, decoded, encoded
 from transforms.finding.modules import dotted_name, stem
@@ -28,7 +30,6 @@ class Inference:
         return bool(self._goto(path, added, self._draft.code.content(path).count(b"\n") + 2, len(added) - 2))
 
     def _goto(self, path: str, added: str, line: int, column: int) -> list[Place]:
-        import jedi  # pyright: ignore[reportMissingTypeStubs]
 
         engine: Any = jedi
         if (path, added) not in self._scripts:

@@ -50,7 +50,7 @@ def absolute(package: str, module: str) -> str:
 def relative(package: str, dotted: str) -> str:
     """With leading dots, if the two share a top-level package."""
     here, there = package.split("."), dotted.split(".")
-    shared = len(list(takewhile(bool, map(str.__eq__, here, there))))
+    shared = len(list(takewhile(bool, map(str.__eq__, here, there, strict=False))))
     return "." * (len(here) - shared + 1) + ".".join(there[shared:]) if shared else dotted
 
 

@@ -48,7 +48,7 @@ def _expression(source: Source, span: Span) -> ast.expr | None:
             start, end = source.span(node)
             if span[0] <= start and end <= span[1] and isinstance(getattr(node, "ctx", ast.Load()), ast.Load):
                 around = source.content[span[0] : start] + source.content[end : span[1]]
-                is_piece = isinstance(source.parents[node], ast.JoinedStr)
+                is_piece = isinstance(source.parents[node], ast.JoinedStr | ast.TemplateStr)
                 if not around.strip(b"() \n") and not is_piece:
                     return node
     return None

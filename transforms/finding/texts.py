@@ -39,8 +39,9 @@ def passages(draft: Draft, word: str, hint: str = "", history: bool = False) -> 
             for string in source.nodes(ast.Constant):
                 start, end = span = source.span(string)
                 outer = source.parents[string]
-                # Before 3.12, the parts of an f-string claim its whole span.
-                is_whole = isinstance(string.value, str) and not isinstance(outer, ast.JoinedStr)
+                is_whole = isinstance(string.value, str) and not isinstance(
+                    outer, ast.JoinedStr | ast.TemplateStr
+                )
                 if is_whole and any(start <= at < end and source.content[at] != ord("#") for at, _ in spans):
                     is_prose = isinstance(outer, ast.Expr)
                     if is_prose or _ONLY_A_NAME.fullmatch(str(string.value)):

@@ -148,5 +148,5 @@ def _read(file: Path) -> str:
     try:
         with tokenize.open(file) as stream:
             return stream.read()
-    except (OSError, SyntaxError, UnicodeError):
+    except OSError, SyntaxError, UnicodeError:
         return ""  # as good as gone, to Python too

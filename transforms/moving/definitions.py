@@ -16,6 +16,7 @@ from transforms.moving.supplies import Supplier, globals_used, is_only_for_typin
 from transforms.moving.users import Repointer, follow_in_texts
 from verifier.names.imports import is_main_check
 from verifier.names.meanings import Symbol, global_meaning
+from verifier.names.privacy import is_reexport
 from verifier.names.scopes import Definition
 from verifier.names.source import Source
 
@@ -58,19 +59,27 @@ def relocate(draft: Draft, origin: str, statements: Sequence[ast.stmt], home: st
     repointer.collect(only_home=keep_old)
     texts = [*supplies.copies, *_cut(draft, origin, statements, home)]
     draft.apply()
-    blocks.insert_definitions(draft, home, texts, _first_to_need(draft.source(home), names))
     if source.postpones_annotations:
         add_import(draft, home, Wanted("__future__", "annotations"))
     supplies.deliver(draft, home)
+    blocks.insert_definitions(draft, home, texts, _first_to_need(draft.source(home), names))
     if not keep_old:
         edit_all(draft, origin, drop=names)
     _list(draft, home, listed, _all_like(source, listed) if is_new and listed else "")
     kept = [name for name in names if _import_back(draft, origin, home, name, keep_old)]
     repointer.finish()
-    dropped = drop_unused(draft, origin, used)
     if not keep_old:
-        follow_in_texts(draft, origin, home, [*names, *dropped], kept)
+        follow_in_texts(draft, origin, home, [*names, *_abandoned(draft, origin, used)], kept)
+    drop_unused(draft, origin, used)
     _require_in_order(draft, home, names)
+
+
+def _abandoned(draft: Draft, origin: str, used: Collection[str]) -> list[str]:
+    """Imports that only the moved code needed. A patch of one has to follow that code."""
+    draft.apply()
+    source = draft.source(origin)
+    idle = (each for each in source.imports if each.bound in used and not source.reads_global(each.bound))
+    return [each.bound for each in idle if not is_reexport(origin, source, each)]
 
 
 def _require_movable(

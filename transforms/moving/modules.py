@@ -105,7 +105,9 @@ class Renaming:
         module = old.module if is_right else relative(package, dotted) if each.level else dotted
         if not is_itself:
             return replace(old, module=module)
-        wanted = Wanted(module, self._new_word, old.alias) if dotted else Wanted(self._new, None, old.alias)
+        wanted = replace(
+            old, module=module if dotted else self._new, member=self._new_word if dotted else None
+        )
         return self._rebound(path, source, each, wanted)
 
     def _new_package(self, path: str, package: str) -> str:

@@ -2,6 +2,7 @@
 
 import ast
 from collections import defaultdict
+from dataclasses import replace
 
 from transforms.editing.draft import Draft
 from transforms.editing.imports import Wanted, add_import, drop_unused, redirect
@@ -32,7 +33,8 @@ class Reach:
             fetch = next((source.import_of[each] for each in bindings if each in source.import_of), None)
             like = fetch if fetch and fetch.member else None
             wanted = Wanted(written(draft.code, path, dotted_name(draft.code, self._home), like), self._name)
-            if fetch and fetch.when.lazy:
+            wanted = replace(wanted, is_lazy=bool(fetch and fetch.prefix))
+            if fetch and fetch.when.in_function:
                 self._beside[path][fetch.alias] = [Wanted.of(fetch), wanted]
             else:
                 self._later[path].append(wanted)

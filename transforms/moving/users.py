@@ -102,9 +102,10 @@ class Repointer:
         ]
         model = next((e for e in fetches if e.module == ast.unparse(node)), fetches[0] if fetches else None)
         spelled, wanted = self._spelling(path, model, node)
+        wanted = wanted and replace(wanted, is_lazy=bool(model and model.prefix))
         self._draft.replace(path, node, spelled)
         self._doubtful[path].add(root)
-        if wanted and model and (model.when.lazy or model.when.conditional):
+        if wanted and model and (model.when.in_function or model.when.conditional):
             self._swaps[path].setdefault(model.alias, [Wanted.of(model)]).append(wanted)
         elif wanted:
             self._later[path].append(wanted)

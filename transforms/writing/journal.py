@@ -40,7 +40,7 @@ def on_disk(path: Path) -> File | None:
 
 
 @contextmanager
-def opened(root: Path) -> Generator["Journal"]:
+def opened(root: Path) -> Generator[Journal]:
     """One process has it at a time."""
     folder = user_state_path("verify-diff") / "writes" / hashlib.sha256(os.fsencode(root)).hexdigest()[:16]
     try:
@@ -104,7 +104,8 @@ class Journal:
     def _take_back(self, file: Path, record: Record) -> list[str]:
         edited = self._edited(record)
         for path, (before, _) in reversed(record.files.items()):
-            _temporary(self._root / path).unlink(missing_ok=True)
+            with suppress(FileNotFoundError, NotADirectoryError):
+                _temporary(self._root / path).unlink()
             if path not in edited and on_disk(self._root / path) != before:
                 self._set(path, before)
         file.unlink()
@@ -173,5 +174,5 @@ def _read(file: Path) -> Record:
             before, after = (e and File(base64.b64decode(e["content"]), e["permissions"]) for e in states)
             files[path] = before, after
         return Record(data["title"], files)
-    except (ValueError, KeyError, TypeError):
+    except ValueError, KeyError, TypeError:
         raise VerifyError(f"The record {file} is damaged.", "Delete it to go on.") from None

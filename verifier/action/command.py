@@ -5,6 +5,9 @@ from typing import Any
 
 import click
 
+lazy from verifier.action.inputs import Inputs
+lazy from verifier.action.step import Step
+
 
 @click.command("action", hidden=True, context_settings={"auto_envvar_prefix": "INPUT"})
 @click.option("--fail-on", default="unsafe")
@@ -27,7 +30,5 @@ import click
 @click.pass_context
 def command(ctx: click.Context, **inputs: Any) -> None:
     """Judge the change of the current GitHub Actions event, and publish the verdict."""
-    from verifier.action.inputs import Inputs
-    from verifier.action.step import Step
 
     ctx.exit(Step(Inputs(**inputs)).run())

@@ -19,7 +19,7 @@ class Event:
     payload: dict[str, Any]
 
     @staticmethod
-    def current() -> "Event":
+    def current() -> Event:
         name = variable("GITHUB_EVENT_NAME")
         if name not in _SUPPORTED:
             raise VerifyError(

@@ -13,9 +13,9 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-_IS_SUITABLE = "import ensurepip, sys; sys.exit(sys.version_info < (3, 11))"
+_IS_SUITABLE = "import ensurepip, sys; sys.exit(sys.version_info < (3, 15))"
 _PIP_FLAGS = ("--quiet", "--disable-pip-version-check", "--no-compile")  # most modules are never imported
-_NAMES = ("python3.14", "python3.13", "python3.12", "python3.11", "/usr/bin/python3")
+_NAMES = ("python3.15", "python3", "/usr/bin/python3")
 
 
 def interpreter_for(source: str, temp: Path) -> Path:
@@ -36,7 +36,7 @@ def _host() -> str:
         if subprocess.run([candidate, "-I", "-c", _IS_SUITABLE], capture_output=True).returncode == 0:
             return candidate
     sys.exit(
-        "::error::verify-diff itself needs Python 3.11 or later, with venv. Add an actions/setup-python step"
+        "::error::verify-diff itself needs Python 3.15 or later, with venv. Add an actions/setup-python step"
         " for one; with `update-environment: false` it leaves the project's Python alone."
     )
 

@@ -9,16 +9,13 @@ from concurrent.futures import ProcessPoolExecutor, wait
 from contextlib import suppress
 from multiprocessing import get_context
 from pathlib import Path
-from typing import TypeVar
-
-T = TypeVar("T")
 
 _PR_SET_DUMPABLE = 4
 _PR_SET_CHILD_SUBREAPER = 36
 _REAP_INTERVAL = 0.02
 
 
-def quarantined(work: Callable[[], T]) -> T:
+def quarantined[T](work: Callable[[], T]) -> T:
     if sys.platform != "linux":
         return work()
     libc = ctypes.CDLL(None)

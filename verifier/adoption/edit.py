@@ -20,7 +20,7 @@ class Edit:
     new: str
 
     @staticmethod
-    def planned(root: Path, path: str, rewrites: Iterable[Rewrite]) -> "Edit":
+    def planned(root: Path, path: str, rewrites: Iterable[Rewrite]) -> Edit:
         try:
             old = (root / path).read_bytes().decode() if (root / path).exists() else ""
             text = plain = old.removeprefix(_BOM).replace("\r\n", "\n")

@@ -25,7 +25,7 @@ class Source:
     rev: str
 
     @staticmethod
-    def of(url: str, rev: str) -> "Source":
+    def of(url: str, rev: str) -> Source:
         """Without a login, since the URL goes into files that get committed."""
         return Source(_LOGIN.sub(r"\1", url), rev)
 

@@ -85,14 +85,14 @@ def _action_steps(source: Source) -> list[str]:
 def _python_version(folder: Path) -> str:
     pinned = folder / ".python-version"
     version = re.match(r"3\.\d+", pinned.read_text("utf-8", "replace")) if pinned.is_file() else None
-    return version[0] if version else "3.13"
+    return version[0] if version else "3.15"
 
 
 def install_commands(folder: Path) -> list[str]:
     """A first guess, from the files that the project has."""
     try:
         settings = tomllib.loads((folder / "pyproject.toml").read_text("utf-8-sig", "replace"))
-    except (OSError, tomllib.TOMLDecodeError):
+    except OSError, tomllib.TOMLDecodeError:
         settings = {}
     extra = _test_group(settings.get("project", {}).get("optional-dependencies", {}))
     group = _test_group(settings.get("dependency-groups", {}))

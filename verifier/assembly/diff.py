@@ -9,6 +9,10 @@ from verifier.context import Context
 from verifier.recording import statements
 from verifier.report.model import DiffLine, Evidence, FileReport, Outcome, Severity, StageResult
 from verifier.suite.results import Run
+lazy from verifier.evidence.code import NAME as CODE_STAGE
+lazy from verifier.evidence.discharge import discharge
+lazy from verifier.obligations.collect import raised
+lazy from verifier.obligations.model import Noticed
 
 _CONTEXT = 3
 _WORST_FIRST = (Evidence.FAILED, Evidence.OPEN, Evidence.NOTICED, Evidence.EXECUTED)
@@ -21,7 +25,7 @@ def lines_of(path: str, content: bytes) -> list[str]:
     try:
         if path.endswith(".py"):
             return decode_source(content).split("\n")[: len(content.splitlines())]
-    except (SyntaxError, ValueError):
+    except SyntaxError, ValueError:
         pass  # the syntax gate reports it, and we still show it
     return [line.decode("utf-8-sig", "replace") for line in content.splitlines()]
 
@@ -62,10 +66,6 @@ def _marks(context: Context, stages: Sequence[StageResult]) -> _Marks:
 
 def _mark_obligations(context: Context, stages: Sequence[StageResult], marks: _Marks) -> None:
     # Slow to load, and a change to documentation needs none of it.
-    from verifier.evidence.code import NAME as CODE_STAGE
-    from verifier.evidence.discharge import discharge
-    from verifier.obligations.collect import raised
-    from verifier.obligations.model import Noticed
 
     if any(stage.name == CODE_STAGE and stage.outcome in (Outcome.PASSED, Outcome.OPEN) for stage in stages):
         for obligation in raised(context).obligations:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import fields, is_dataclass, replace
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 from verifier import verdict
 from verifier.assembly.diff import file_reports, lines_of
@@ -12,8 +12,6 @@ from verifier.obligations.collect import raised
 from verifier.proofs import align
 from verifier.report.model import Finding, Outcome, Report, Severity, SourceLine, StageResult, TestCounts
 from verifier.suite.results import Run
-
-T = TypeVar("T")
 
 
 def assemble(context: Context, stages: Sequence[StageResult]) -> Report:
@@ -71,7 +69,7 @@ def _with_source(context: Context, finding: Finding) -> Finding:
     return replace(finding, source=tuple(source))
 
 
-def _rewritten(value: T, rewrite: Callable[[str], str]) -> T:
+def _rewritten[T](value: T, rewrite: Callable[[str], str]) -> T:
     """With every text in it rewritten, however deep."""
     found: Any = value
     if type(value) is str:

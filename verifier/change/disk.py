@@ -51,7 +51,7 @@ class Disk:
         """None for what is gone, and for sockets and the like."""
         try:
             status = os.lstat(self.root / path)
-        except (FileNotFoundError, NotADirectoryError):
+        except FileNotFoundError, NotADirectoryError:
             return None
         if stat.S_ISLNK(status.st_mode):
             mode = Mode.LINK

@@ -144,7 +144,7 @@ class Repository:
                 content = self._disk.read(path)
                 if os.lstat(f"{self.top}/{path}").st_ctime_ns < self._opened_ns:
                     return content
-            except (OSError, VerifyError):
+            except OSError, VerifyError:
                 pass
         return self._from_git(path, mode, blob)
 
@@ -152,9 +152,9 @@ class Repository:
         how = ("blob",) if mode == Mode.LINK else ("--filters", f"--path={path}")
         return git("cat-file", *how, blob, cwd=self.top)
 
-    def _open_submodule(self, path: str) -> "Repository | None":
+    def _open_submodule(self, path: str) -> Repository | None:
         return Repository(self.top / path) if (self.top / path / ".git").exists() else None
 
-    def _within(self, path: str, read: "Callable[[Repository], Entries]") -> Entries:
+    def _within(self, path: str, read: Callable[[Repository], Entries]) -> Entries:
         submodule = self._submodule(path)
         return {f"{path}/{inner}": entry for inner, entry in read(submodule).items()} if submodule else {}

@@ -15,6 +15,7 @@ from verifier.change.location import Location
 from verifier.change.repository import Entries, Repository
 from verifier.change.snapshot import Entry, Mode, Snapshot, folders_of, writable_path
 from verifier.errors import VerifyError
+lazy from verifier.change.patch import apply_patch
 
 PLAIN_FOLDER_FILES = 100_000
 
@@ -102,8 +103,6 @@ def _plain_folder(top: Path) -> Snapshot:
 
 def _applied(change: Patch | Edits, snapshot: Snapshot, location: Location) -> Snapshot:
     if isinstance(change, Patch):
-        from verifier.change.patch import apply_patch  # slow to load
-
         return apply_patch(change.data, snapshot, location.project)
     edits: dict[str, Entry | None] = {}
     for name, content in change.files.items():

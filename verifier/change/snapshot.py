@@ -25,7 +25,7 @@ class Entry:
     ignored: bool = False  # git ignores it, but tests may need it: a version file, a built extension
 
     @staticmethod
-    def of(content: bytes, mode: Mode = Mode.FILE) -> "Entry":
+    def of(content: bytes, mode: Mode = Mode.FILE) -> Entry:
         key = hashlib.sha1(b"blob %d\0" % len(content) + content, usedforsecurity=False).hexdigest()
         return Entry(mode, key, lambda: content)
 
@@ -63,7 +63,7 @@ class Snapshot(Mapping[str, Entry]):
         """For searching and showing; empty if there is no such file."""
         return self.read(path).decode("utf-8-sig", "replace") if path in self else ""
 
-    def edited(self, edits: Mapping[str, Entry | None]) -> "Snapshot":
+    def edited(self, edits: Mapping[str, Entry | None]) -> Snapshot:
         """A copy with these entries; None removes one."""
         entries = self._entries.copy()
         for path, entry in edits.items():

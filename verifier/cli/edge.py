@@ -9,11 +9,13 @@ from io import TextIOWrapper
 from pathlib import Path
 from types import FrameType
 from typing import NoReturn
+lazy import traceback
 
 import click
 
 from verifier.errors import Cancelled, VerifyError
 from verifier.report.printable import printable
+lazy from verifier.shadow.workspace import cache_folder
 
 NO_VERDICT = 2
 _SIGNALLED = 128
@@ -56,7 +58,7 @@ def _unwind(number: int, frame: FrameType | None) -> NoReturn:
 def _status(command: click.Command, name: str) -> int:
     try:
         status = command.main(prog_name=name, standalone_mode=False)
-    except (click.Abort, KeyboardInterrupt, Cancelled):
+    except click.Abort, KeyboardInterrupt, Cancelled:
         show("Interrupted.", err=True)
         return _SIGNALLED + signal.SIGINT
     except click.exceptions.NoArgsIsHelpError as error:
@@ -81,9 +83,6 @@ def _refuse(cause: str, remedy: str) -> int:
 
 def _log_crash() -> str:
     """Save the traceback being handled, and say where it is."""
-    import traceback
-
-    from verifier.shadow.workspace import cache_folder
 
     log = cache_folder() / "crash.log"
     try:

@@ -16,6 +16,7 @@ from verifier.options import Options
 from verifier.report import json, text
 from verifier.report.model import Report
 from verifier.report.policy import Policy
+lazy from verifier.report import coverage
 
 _FILE_FORMATS = ("html", "markdown", "sarif")  # each is an option, and a module of `verifier.report`
 _SLOW_SUITE = 10  # seconds
@@ -36,7 +37,7 @@ class Request:
     @staticmethod
     def from_flags(
         fail_on: str, accept: tuple[str, ...], as_json: bool, coverage_report: Path | None, **flags: Any
-    ) -> "Request":
+    ) -> Request:
         files = {name: path for name in _FILE_FORMATS if (path := flags.pop(name))}
         options = Options(coverage=coverage_report is not None, **flags)
         return Request(options, Policy.of(fail_on, accept), as_json, files, coverage_report)
@@ -70,8 +71,6 @@ class Request:
             with writing(path):
                 path.write_text(content, "utf-8", "backslashreplace")
         if self.coverage_folder:
-            from verifier.report import coverage
-
             with writing(self.coverage_folder):
                 coverage.write(report, self.coverage_folder)
 

@@ -8,6 +8,8 @@ from click.core import ParameterSource
 
 from verifier.cli.flags import change_flags, project_flags, verdict_flags
 from verifier.errors import VerifyError
+lazy from verifier.cli.changes import pop_change
+lazy from verifier.cli.judge import Request
 
 # Name: (module with a `command`, summary). One without a summary is hidden.
 SUBCOMMANDS = {
@@ -58,8 +60,6 @@ def command(ctx: click.Context, shard: str | None, **flags: Any) -> None:
     if ctx.invoked_subcommand:
         _refuse_misplaced_options(ctx)
         return
-    from verifier.cli.changes import pop_change
-    from verifier.cli.judge import Request
 
     change, request = pop_change(flags), Request.from_flags(**flags)
     ctx.exit(request.judge(change) if shard is None else request.run_shard(change, shard))

@@ -7,6 +7,9 @@ from collections.abc import Callable, Generator
 from contextlib import contextmanager
 from typing import TextIO
 
+lazy from rich.console import Console
+lazy from rich.text import Text
+
 from verifier.options import Progress
 from verifier.report.printable import printable
 
@@ -34,8 +37,6 @@ def live_progress(enabled: bool = True) -> Generator[Callable[[Progress], None]]
     if not enabled or not _is_terminal(sys.stderr):
         yield lambda progress: None
         return
-    from rich.console import Console
-    from rich.text import Text
 
     console = Console(stderr=True)
     with console.status("Starting", spinner="dots" if console.encoding == "utf-8" else "line") as status:

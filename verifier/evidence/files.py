@@ -45,7 +45,7 @@ def check(context: Context) -> StageResult:
     return StageResult.of(NAME, findings)
 
 
-def _open_hunks(context: Context, file: FileChange, undoer: "_Undoer | None") -> Iterator[Finding]:
+def _open_hunks(context: Context, file: FileChange, undoer: _Undoer | None) -> Iterator[Finding]:
     """`undoer` is None where no test depends on the file at all."""
     for number, (line, edits) in enumerate(_undoings(context, file)):
         if undoer is None:

@@ -14,6 +14,7 @@ from verifier.names.exports import exports, makes_submodules, provides, starred
 from verifier.names.imports import Import
 from verifier.names.locations import Module
 from verifier.report.model import Finding, Outcome, Severity, StageResult
+lazy from verifier.gates.import_cycles import new_cycles
 
 NAME = "imports"
 
@@ -25,8 +26,6 @@ def check(context: Context) -> StageResult:
         return StageResult(NAME, Outcome.NOT_NEEDED)
     findings = [finding for path in paths for finding in judge.findings(path)]
     if not judge.only_bodies_change():
-        from verifier.gates.import_cycles import new_cycles  # slow to load
-
         findings += new_cycles(context)
     return StageResult.of(NAME, findings)
 

@@ -4,6 +4,9 @@ from verifier.context import Context
 from verifier.gates.analysers.model import Diagnostic
 from verifier.gates.analysers.running import changed_code, parsable
 from verifier.report.model import Outcome, StageResult
+lazy from verifier.gates.analysers.certainty import is_undefined_name
+lazy from verifier.gates.analysers.judging import Wording, judge
+lazy from verifier.gates.analysers.ruff import Ruff
 
 NAME = "lint"
 
@@ -15,9 +18,6 @@ def check(context: Context) -> StageResult:
     if not paths:
         return StageResult(NAME, Outcome.NOT_NEEDED)
     # Slow to load.
-    from verifier.gates.analysers.certainty import is_undefined_name
-    from verifier.gates.analysers.judging import Wording, judge
-    from verifier.gates.analysers.ruff import Ruff
 
     ruff = Ruff(context)
 

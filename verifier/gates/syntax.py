@@ -7,6 +7,8 @@ from collections.abc import Callable, Iterator
 from pathlib import PurePosixPath
 from typing import Any
 
+lazy import yaml
+
 from verifier.change.comparison import FileChange
 from verifier.change.snapshot import Mode
 from verifier.context import Context
@@ -68,7 +70,6 @@ def parse_data(path: str, content: bytes) -> object:
 
 
 def _read_yaml(content: bytes) -> object:
-    import yaml
 
     untyped: Any = yaml
     try:

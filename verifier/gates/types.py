@@ -3,14 +3,12 @@
 from verifier.context import Context
 from verifier.gates.analysers.running import changed_code
 from verifier.report.model import Outcome, StageResult
+lazy from verifier.gates.analysers.type_errors import type_findings
 
 NAME = "types"
 
 
 def check(context: Context) -> StageResult:
-    if changed_code(context):
-        from verifier.gates.analysers.type_errors import type_findings  # slow to load
-
-        if (findings := type_findings(context)) is not None:
-            return StageResult.of(NAME, findings)
+    if changed_code(context) and (findings := type_findings(context)) is not None:
+        return StageResult.of(NAME, findings)
     return StageResult(NAME, Outcome.NOT_NEEDED)

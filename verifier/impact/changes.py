@@ -94,7 +94,10 @@ class Changes:
 def _product_names(changed: Difference) -> list[str]:
     old, new = changed.old, changed.new
     names = [name for side in (old, new) for each in side.statements for name in names_bound(side, each)]
-    imports = ([each.written for each in side.source.imports if not each.when.lazy] for side in (old, new))
+    imports = (
+        [(each.written, each.when) for each in side.source.imports if not each.when.in_function]
+        for side in (old, new)
+    )
     effects = (effects_of_imports(side.codebase, side.path) for side in (old, new))
     if next(imports) != next(imports) and next(effects) != next(effects):
         raise Unbounded(f"{new.path} imports other modules that act as they load")

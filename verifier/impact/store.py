@@ -71,7 +71,9 @@ class Store:
         address = f"{self.file.as_uri()}?mode=rw"  # a file that was discarded stays gone
         try:
             with (
-                closing(sqlite3.connect(address, timeout=_PATIENCE, isolation_level=None, uri=True)) as database,
+                closing(
+                    sqlite3.connect(address, timeout=_PATIENCE, isolation_level=None, uri=True)
+                ) as database,
                 database,
             ):
                 database.execute("BEGIN IMMEDIATE" if to_write else "BEGIN")

@@ -5,7 +5,7 @@ import threading
 from collections import deque
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import Any
 
 import anyio
 import anyio.to_thread
@@ -15,13 +15,11 @@ from mcp.server.mcpserver.exceptions import ToolError
 from verifier.errors import Cancelled, VerifyError
 from verifier.options import Options, Progress
 
-T = TypeVar("T")
-
 _TICK = 0.2  # seconds
 _TICKS_A_HEARTBEAT = 25  # clients that restart their timeout on progress then wait out a long step
 
 
-async def in_background(ctx: Context[Any, Any], options: Options, work: Callable[[Options], T]) -> T:
+async def in_background[T](ctx: Context[Any, Any], options: Options, work: Callable[[Options], T]) -> T:
     latest = deque([Progress("starting")], maxlen=1)
     options = replace(options, on_progress=latest.append, cancel=threading.Event())
     why_not = "The call was cancelled."

@@ -1,10 +1,16 @@
 """`verify-diff mcp`: whoever starts the server makes every choice that could sway a verdict."""
 
 from pathlib import Path
+lazy from importlib.metadata import version
 
 import click
+lazy from mcp.server import MCPServer
 
 from verifier.cli.flags import interpreter_flags
+lazy from verifier.gates.analysers.resident import RESIDENT
+lazy from verifier.mcp_server.roots import AllowedRoot
+lazy from verifier.mcp_server.tools import INSTRUCTIONS, register
+lazy from verifier.options import Options
 
 
 @click.command("mcp")
@@ -23,14 +29,6 @@ def command(
     roots: tuple[Path, ...], base: str | None, python: str | None, test_cmd: str | None, sandbox: bool
 ) -> None:
     """Serve the verify_change tool to coding agents, over stdio."""
-    from importlib.metadata import version
-
-    from mcp.server import MCPServer
-
-    from verifier.gates.analysers.resident import RESIDENT
-    from verifier.mcp_server.roots import AllowedRoot
-    from verifier.mcp_server.tools import INSTRUCTIONS, register
-    from verifier.options import Options
 
     allowed = [AllowedRoot.of(root, base) for root in roots]
     server = MCPServer(

@@ -22,7 +22,7 @@ class AllowedRoot:
     pin: Pin | None = None
 
     @staticmethod
-    def of(folder: Path, base: str | None = None) -> "AllowedRoot":
+    def of(folder: Path, base: str | None = None) -> AllowedRoot:
         """Resolves `base` now, so that moving the branch later changes nothing."""
         if base is None:
             return AllowedRoot(folder.resolve())

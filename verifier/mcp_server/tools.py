@@ -33,7 +33,7 @@ _RUNS_KEPT = 20
 _Null = SkipJsonSchema[None]
 
 
-def register(server: MCPServer[Any], roots: Sequence[AllowedRoot], options: Options) -> "Tools":
+def register(server: MCPServer[Any], roots: Sequence[AllowedRoot], options: Options) -> Tools:
     """The first of `roots` is the default. Of `options`, a caller can choose only `refactor`."""
     tools = Tools(roots, options)
     server.add_tool(tools.verify_change, annotations=ToolAnnotations(destructive_hint=False))

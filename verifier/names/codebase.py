@@ -4,16 +4,13 @@ import posixpath
 import re
 from collections.abc import Callable, Collection, Iterable, Mapping
 from functools import cached_property, wraps
-from typing import Any, Concatenate, ParamSpec, TypeVar
+from typing import Any, Concatenate
 
 from verifier.change.snapshot import Entry, Snapshot
 from verifier.context import Context
 from verifier.names.imports import Import
 from verifier.names.locations import Locations, Module
 from verifier.names.source import Source
-
-P = ParamSpec("P")
-T = TypeVar("T")
 
 # Starts with a literal, which the matcher finds far faster than a choice of `from` or `import`.
 _IMPORTED = re.compile(rb"import\b[ \t]*(?:\([^)]*\)|(?:[^\n\\]|\\\r?\n)*)")
@@ -43,7 +40,7 @@ class Codebase:
     def locations(self) -> Locations:
         return Locations(self.snapshot, self.context.project, self.context.interpreter)
 
-    def edited(self, edits: Mapping[str, Entry | None]) -> "Codebase":
+    def edited(self, edits: Mapping[str, Entry | None]) -> Codebase:
         edited = Codebase(self.context, self.snapshot.edited(edits))
         if all(entry and path in self.snapshot for path, entry in edits.items()):
             edited.locations = self.locations
@@ -127,7 +124,7 @@ class Codebase:
         return self._contents.import_lines[key]
 
 
-def remembered(
+def remembered[**P, T](
     question: Callable[Concatenate[Codebase, P], T],
 ) -> Callable[Concatenate[Codebase, P], T]:
     """Asks each codebase once. Callers share the answer, so none may change it."""

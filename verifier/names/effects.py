@@ -25,6 +25,7 @@ _TRANSPARENT_DECORATORS = _dotted(
     functools="cache cached_property lru_cache total_ordering",
     typing="final overload override runtime_checkable",
 )
+DEFERRED = "lazy "
 _QUIET_CALLS = _dotted(
     builtins="bool bytes dict float frozenset int len list object property range set sorted str tuple",
     collections="Counter OrderedDict defaultdict deque namedtuple",
@@ -78,7 +79,7 @@ def is_inert(codebase: Codebase, path: str, node: ast.stmt) -> bool:
         case ast.If(test=test) if is_main_check(test) or ast.unparse(test).endswith("TYPE_CHECKING"):
             return all(is_inert(codebase, path, each) for each in node.orelse)
         case _:
-            return type(node).__name__ == "TypeAlias"
+            return isinstance(node, ast.TypeAlias)
 
 
 def is_undisguised(codebase: Codebase, path: str, node: Function | ast.ClassDef) -> bool:
@@ -95,7 +96,7 @@ def effects_of_import(codebase: Codebase, path: str, imported: Import) -> list[s
 def effects_of_imports(codebase: Codebase, path: str) -> list[str]:
     """The same for all the imports that are sure to run with a file."""
     source = codebase.source(path)
-    eager = (i for i in (source.imports if source else ()) if not (i.when.lazy or i.when.conditional))
+    eager = (i for i in (source.imports if source else ()) if not (i.when.in_function or i.when.conditional))
     return list(dict.fromkeys(effect for each in eager for effect in effects_of_import(codebase, path, each)))
 
 
@@ -106,6 +107,14 @@ def only_defines(codebase: Codebase, path: str) -> bool:
 
 
 def _effects(codebase: Codebase, path: str, imported: Import, seen: set[str]) -> list[str]:
+    """What a lazy import may bring about, later or never, starts with `DEFERRED`."""
+    if not imported.when.deferred:
+        return _once_loaded(codebase, path, imported, seen)
+    found = _once_loaded(codebase, path, imported, set(seen))
+    return [DEFERRED + each.removeprefix(DEFERRED) for each in found]
+
+
+def _once_loaded(codebase: Codebase, path: str, imported: Import, seen: set[str]) -> list[str]:
     chain = codebase.locations.chain(path, imported.module, imported.level)
     if not imported.level and chain[0] is None:
         top = Foreign(imported.module).top
@@ -118,7 +127,9 @@ def _effects(codebase: Codebase, path: str, imported: Import, seen: set[str]) ->
         if file not in seen:
             seen.add(file)
             if (source := codebase.source(file)) and only_defines(codebase, file):
-                eager = (each for each in source.imports if not (each.when.lazy or each.when.conditional))
+                eager = (
+                    each for each in source.imports if not (each.when.in_function or each.when.conditional)
+                )
                 found += [effect for each in eager for effect in _effects(codebase, file, each, seen)]
             else:
                 found.append(file)

@@ -65,7 +65,7 @@ def _dependants(codebase: Codebase, target: str) -> set[str]:
             if name == _WHOLE or from_file or has_word(codebase.content(path), name):
                 found.add(path)
                 passed_on = (path, name if each.member == "*" else each.bound)
-                if not each.when.lazy and (from_file or name == _WHOLE) and passed_on not in seen:
+                if not each.when.in_function and (from_file or name == _WHOLE) and passed_on not in seen:
                     seen.add(passed_on)
                     pending.append(passed_on)
     return found

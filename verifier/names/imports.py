@@ -2,7 +2,7 @@
 
 import ast
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 
 from verifier.names.scopes import Function, bound_by
@@ -18,10 +18,11 @@ _ABOUT_ENVIRONMENT = re.compile(
 
 @dataclass(frozen=True)
 class Circumstances:
-    lazy: bool = False  # within a function
+    in_function: bool = False
     conditional: bool = False  # may be skipped when the code around it runs
     guarded: bool = False  # its failure is handled, or it runs only in some environments
     for_typing: bool = False  # never runs
+    deferred: bool = False  # a `lazy` import: it binds its name at once, and loads at the first use
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,13 +52,33 @@ class Import:
     @property
     def written(self) -> str:
         module = "." * self.level + self.module
-        return f"from {module} import {self.member}" if self.member else f"import {module}"
+        return self.prefix + (f"from {module} import {self.member}" if self.member else f"import {module}")
+
+    @property
+    def prefix(self) -> str:
+        return "lazy " if self.statement.is_lazy else ""
 
 
-def imports_in(statement: ast.stmt, when: Circumstances) -> list[Import]:
-    if isinstance(statement, ast.Import | ast.ImportFrom):
-        return [Import(statement, alias, when) for alias in statement.names]
-    return []
+def imports_in(statement: ast.stmt, when: Circumstances, lazy_modules: Collection[str] = ()) -> list[Import]:
+    """`lazy_modules` are those that the file lists in `__lazy_modules__`."""
+    if not isinstance(statement, ast.Import | ast.ImportFrom):
+        return []
+    found = [Import(statement, alias, when) for alias in statement.names]
+    if not (statement.is_lazy or lazy_modules):
+        return found
+    deferred = replace(when, deferred=True)
+    return [
+        replace(each, when=deferred) if statement.is_lazy or _is_listed(each, lazy_modules) else each
+        for each in found
+    ]
+
+
+def _is_listed(each: Import, modules: Collection[str]) -> bool:
+    if each.when.in_function or each.member == "*":
+        return False
+    # Where the file lies is not known here, so a relative import goes by the end of the name.
+    ending = f".{each.module}" * bool(each.module)
+    return any(name.endswith(ending) for name in modules) if each.level else each.module in modules
 
 
 def statements(body: list[ast.stmt], when: Circumstances) -> Iterator[tuple[ast.stmt, Circumstances]]:
@@ -84,7 +105,7 @@ def _blocks(node: ast.stmt, when: Circumstances) -> Iterator[tuple[list[ast.stmt
 
     if isinstance(node, Function):
         skipped = any("skip" in ast.unparse(decorator) for decorator in node.decorator_list)
-        yield node.body, replace(when, lazy=True, guarded=when.guarded or skipped)
+        yield node.body, replace(when, in_function=True, guarded=when.guarded or skipped)
     elif isinstance(node, ast.ClassDef):
         yield node.body, when
     elif isinstance(node, ast.If):
@@ -93,7 +114,9 @@ def _blocks(node: ast.stmt, when: Circumstances) -> Iterator[tuple[list[ast.stmt
             yield node.body, replace(maybe(True), for_typing=True)
             yield node.orelse, when
         else:
-            guarded = bool(_ABOUT_ENVIRONMENT.search(test)) or not (when.lazy or is_main_check(node.test))
+            guarded = bool(_ABOUT_ENVIRONMENT.search(test)) or not (
+                when.in_function or is_main_check(node.test)
+            )
             yield from ((block, maybe(guarded)) for block in (node.body, node.orelse))
     elif isinstance(node, ast.Try | ast.TryStar):
         caught = any(not h.type or _CATCHES_IMPORTS.search(ast.unparse(h.type)) for h in node.handlers)

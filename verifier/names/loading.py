@@ -112,9 +112,10 @@ class Loader:
         modules: dict[str, Module] = {}
         postponed = source.postpones_annotations or self._codebase.context.interpreter.version >= (3, 14)
         for statement, when in source.statements:
-            if when.for_typing or (when.lazy and not isinstance(statement, ast.Global)):
+            if when.for_typing or (when.in_function and not isinstance(statement, ast.Global)):
                 continue
-            steps = [s for each in imports_in(statement, when) for s in self._importing(path, each, modules)]
+            imports = imports_in(statement, when, source.lazy_modules)
+            steps = [step for each in imports for step in self._importing(path, each, modules)]
             for node in _evaluated(statement, postponed):
                 if isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Load):
                     steps += [] if when.conditional else self._reading(node, modules)[1]
@@ -130,7 +131,7 @@ class Loader:
         child = locations.child(module, member) if module and member else None
         if member == "*":
             yield from map(Bind, sorted(starred(self._codebase, module).names))
-        if imported.when.conditional or module is None:
+        if imported.when.conditional or imported.when.deferred or module is None:
             return
         yield from map(Load, self._codebase.loaded_by(path, imported))
         if member and member != "*" and module.file and not child:
@@ -185,8 +186,10 @@ def _evaluated(node: ast.AST, postponed: bool) -> Iterator[ast.AST]:
             children = [node.values[0]]
         case ast.ListComp() | ast.SetComp() | ast.DictComp() | ast.GeneratorExp():
             children = [node.generators[0].iter]
-        case _ if isinstance(node, ast.Lambda) or type(node).__name__ == "TypeAlias":
-            children = [getattr(node, "name", None)]
+        case ast.Lambda():
+            children = []
+        case ast.TypeAlias():
+            children = [node.name]
         case _:
             children = [*ast.iter_child_nodes(node)]
     for child in children:

@@ -41,7 +41,7 @@ def is_run_by_name(path: str, name: str) -> bool:
 
 def is_reexport(path: str, source: Source, imported: Import) -> bool:
     """Whether the import is written the way that offers a name to others."""
-    if imported.when.lazy:
+    if imported.when.in_function:
         return False
     marked = imported.alias.asname == imported.alias.name or source.lists(imported.bound)
     return marked or imported.member == "*" or (path.endswith("__init__.py") and imported.member is not None)

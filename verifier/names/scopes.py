@@ -5,11 +5,11 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
-from typing import Any, TypeAlias, cast
+from typing import Any, cast
 
-Function: TypeAlias = ast.FunctionDef | ast.AsyncFunctionDef
-Definition: TypeAlias = Function | ast.ClassDef
-Comprehension: TypeAlias = ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp
+Function = ast.FunctionDef | ast.AsyncFunctionDef
+Definition = Function | ast.ClassDef
+Comprehension = ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp
 
 # The commonest nodes, none of which holds a name or opens a scope. They take a short cut.
 _ORDINARY = {ast.Attribute, ast.Call, ast.keyword, ast.Subscript, ast.Compare, ast.Assign, ast.Expr, ast.If}
@@ -19,7 +19,7 @@ _EMPTY = {ast.Constant, ast.Load, ast.Store}
 @dataclass(eq=False)
 class Scope:
     node: ast.AST
-    parent: "Scope | None"
+    parent: Scope | None
     generic: bool = False  # holds only the type parameters of `node`
     bound: set[str] = field(default_factory=set[str])
     globals: set[str] = field(default_factory=set[str])
@@ -40,12 +40,12 @@ class Scope:
             return outer
         return f"{outer}.{self.node.name}" if outer else self.node.name
 
-    def outwards(self) -> Iterator["Scope"]:
+    def outwards(self) -> Iterator[Scope]:
         yield self
         if self.parent:
             yield from self.parent.outwards()
 
-    def home(self, name: str) -> "Scope":
+    def home(self, name: str) -> Scope:
         """The scope whose variable `name` means here. Builtins count as the module's."""
         chain = list(self.outwards())
         for scope in chain:

@@ -5,12 +5,10 @@ import codecs
 import copy
 from functools import cached_property
 from itertools import accumulate, takewhile
-from typing import Any, TypeVar
+from typing import Any
 
 from verifier.names.imports import Circumstances, Import, imports_in, statements
 from verifier.names.scopes import Definition, Function, Scopes, children, defined_by
-
-Node = TypeVar("Node", bound=ast.AST)
 
 
 def parents_in(tree: ast.AST) -> dict[ast.AST, ast.AST]:
@@ -35,11 +33,11 @@ class Source:
         return Scopes(self.tree)
 
     @cached_property
-    def outline(self) -> "Source":
+    def outline(self) -> Source:
         """Without the bodies of the functions that cannot bind a global, which are most of a file."""
         return Source(self.content, self._outlined(self.tree))
 
-    def _outlined(self, node: Node) -> Node:
+    def _outlined[Node: ast.AST](self, node: Node) -> Node:
         outlined: Any = copy.copy(node)
         if not isinstance(node, Function):
             body: list[ast.stmt] = outlined.body
@@ -52,7 +50,7 @@ class Source:
     def parents(self) -> dict[ast.AST, ast.AST]:
         return parents_in(self.tree)
 
-    def nodes(self, *kinds: type[Node]) -> list[Node]:
+    def nodes[Node: ast.AST](self, *kinds: type[Node]) -> list[Node]:
         return [node for kind in kinds for node in self._by_kind.get(kind, ())]
 
     @cached_property
@@ -71,7 +69,12 @@ class Source:
         # Working out the circumstances is slow, and most definitions hold no import.
         body = [s for s in self.tree.body if not isinstance(s, Definition) or b"import" in self.text(s)]
         found = statements(body, Circumstances())
-        return [each for statement, when in found for each in imports_in(statement, when)]
+        return [each for statement, when in found for each in imports_in(statement, when, self.lazy_modules)]
+
+    @cached_property
+    def lazy_modules(self) -> list[str]:
+        listing = self.definitions.get("__lazy_modules__") if b"__lazy_modules__" in self.content else None
+        return [str(e.value) for e in ast.walk(listing) if isinstance(e, ast.Constant)] if listing else []
 
     @cached_property
     def import_of(self) -> dict[ast.AST, Import]:

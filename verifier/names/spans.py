@@ -24,7 +24,7 @@ def is_printed(source: Source, node: ast.AST) -> bool:
     """Whether it lies in the field of an f-string that prints its own source, as `{x=}` does."""
     while not isinstance(node, ast.stmt) and (outer := source.parents.get(node)):
         values: list[ast.AST] = getattr(outer, "values", [])
-        if isinstance(node, ast.FormattedValue) or type(node).__name__ == "Interpolation":
+        if isinstance(node, ast.FormattedValue | ast.Interpolation):
             label = values[values.index(node) - 1]
             printed = re.sub(r"\s", "", str(label.value)) if isinstance(label, ast.Constant) else ""
             field = getattr(node, "value", node)

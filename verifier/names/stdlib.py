@@ -15,7 +15,7 @@ _COMMON_MODULES = (
 
 def imports_succeed(context: Context, imports: Iterable[Import]) -> bool:
     """Whether these imports of the standard library work in the project's interpreter, with no warning."""
-    program = "\n".join(each.written for each in imports)
+    program = "\n".join(each.written.removeprefix(each.prefix) for each in imports)
     argv = [context.interpreter.executable, "-I", "-S", "-B", "-W", "error", "-c", program]
     return not program or context.processes.run(argv, cwd=context.workspace.scratch, timeout=60).status == 0
 

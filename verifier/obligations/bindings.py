@@ -3,9 +3,11 @@
 import ast
 from collections.abc import Iterator
 
+from verifier.names.codebase import Codebase
+from verifier.names.effects import DEFERRED, effects_of_import
 from verifier.names.meanings import global_meaning
 from verifier.obligations.facts import Facts
-from verifier.obligations.model import Demand, Obligation, Probe, on_head
+from verifier.obligations.model import Complaint, Demand, Obligation, Probe, on_head
 from verifier.obligations.outline import Step
 from verifier.obligations.parts import Part, Version, altered, quote
 from verifier.obligations.probes.values import value_probes
@@ -22,6 +24,25 @@ def new_import(step: Step) -> Obligation:
         )
         demands.append(noticed(left_out))
     return on_head(step.part, *demands)
+
+
+def deferred_imports(old: Version, new: Version, facts: Facts) -> Iterator[Obligation]:
+    """Imports made lazy, of modules that act as they load. No test can show that to be harmless."""
+    if not (deferred := [each for each in new.source.imports if each.when.deferred]):
+        return
+    lost = _loaded_at_once(facts.aligned, old) - _loaded_at_once(facts.head, new)
+    for each in deferred:
+        effects = (effect.removeprefix(DEFERRED) for effect in effects_of_import(facts.head, new.path, each))
+        if effect := next((effect for effect in effects if effect in lost), None):
+            part = next(part for part in new.root.clauses() if part.node is each.statement)
+            message = f"`{effect}` may act as it loads, which now happens later or never"
+            hint = "Check that nothing relies on that, then accept it; or keep this import eager."
+            yield Obligation(part, (), Complaint(code="import-deferred", message=message, hint=hint))
+
+
+def _loaded_at_once(codebase: Codebase, version: Version) -> set[str]:
+    imports = (each for each in version.source.imports if not (each.when.for_typing or each.when.in_function))
+    return {*effects_of_import(codebase, version.path, each) for each in imports}
 
 
 def rebound_uses(step: Step, old: Version, familiar: set[ast.AST], facts: Facts) -> Iterator[Obligation]:

@@ -3,6 +3,7 @@
 from verifier.context import Context
 from verifier.obligations.model import Raised
 from verifier.roles import roles
+lazy from verifier.obligations.files import compare_all
 
 
 def raised(context: Context) -> Raised:
@@ -12,6 +13,5 @@ def raised(context: Context) -> Raised:
 def _raise_all(context: Context) -> Raised:
     if not roles(context).source:
         return Raised()
-    from verifier.obligations.files import compare_all  # slow to load
 
     return compare_all(context, roles(context).source)

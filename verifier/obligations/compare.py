@@ -36,6 +36,7 @@ class FileComparison:
         first = len(self._raised.obligations)
         self._scope(self._old.root, self._new.root)
         self._owe(bindings.withdrawn_exports(self._old, self._new))
+        self._owe(bindings.deferred_imports(self._old, self._new, self._facts))
         obliged = {each.part.statement.node for each in self._raised.obligations[first:]}
         for step in self._new_names:
             self._owe(bindings.rebound_uses(step, self._old, obliged, self._facts))

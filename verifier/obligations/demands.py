@@ -80,7 +80,10 @@ def both_ways(part: Part) -> list[Demand]:
     """For a condition, and for a comparison wherever it stands."""
     if part.is_condition and not isinstance(part.node, ast.Constant):
         outcomes = (False,) if part.parent and isinstance(part.parent.node, ast.While) else (False, True)
-        return [*map(came_out, (part, part), (True, False)), *(noticed(forced(part, o)) for o in outcomes)]
+        return [
+            *map(came_out, (part, part), (True, False), strict=False),
+            *(noticed(forced(part, o)) for o in outcomes),
+        ]
     if isinstance(part.node, ast.Compare) and not any(map(_is_operand_of_condition, part.outwards())):
         return [noticed(forced(part, False)), noticed(forced(part, True))]
     return []
@@ -96,5 +99,5 @@ def _may_be_skipped(part: Part) -> bool:
         return part.role == "values" and part.address[-1] != 0
     return (isinstance(holder, ast.IfExp | ast.Lambda) and part.role in ("body", "orelse")) or (
         isinstance(holder, ast.ListComp | ast.SetComp | ast.GeneratorExp | ast.DictComp)
-        and part.role in ("elt", "value")
+        and part.role in ("elt", "key" if getattr(holder, "value", True) is None else "value")
     )

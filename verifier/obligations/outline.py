@@ -18,10 +18,10 @@ class Step:
     part: Part
     node: ast.AST  # `part.node`, or an import cut down to its one name
     shape: int
-    parent: "Step | None"
+    parent: Step | None
     block: str  # which of the parent's blocks holds it
 
-    def ancestors(self) -> Iterator[tuple["Step", str]]:
+    def ancestors(self) -> Iterator[tuple[Step, str]]:
         step = self
         while step.parent:
             yield step.parent, step.block

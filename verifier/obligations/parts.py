@@ -32,7 +32,7 @@ class Version:
         return decode_source(self.source.content).split("\n")
 
     @property
-    def root(self) -> "Part":
+    def root(self) -> Part:
         return Part(self, self.source.tree, (), None)
 
 
@@ -41,15 +41,15 @@ class Part:
     version: Version
     node: Any = field(compare=False)
     address: Address
-    parent: "Part | None" = field(compare=False)
+    parent: Part | None = field(compare=False)
 
-    def child(self, name: str, index: int | None = None) -> "Part":
+    def child(self, name: str, index: int | None = None) -> Part:
         value = getattr(self.node, name)
         if index is None:
             return Part(self.version, value, (*self.address, name), self)
         return Part(self.version, value[index], (*self.address, name, index), self)
 
-    def field(self, name: str) -> "list[Part]":
+    def field(self, name: str) -> list[Part]:
         """The nodes in one field, whether it holds none, one or a list."""
         value = getattr(self.node, name, None)
         if isinstance(value, list):
@@ -57,25 +57,25 @@ class Part:
             return [self.child(name, index) for index, item in items if isinstance(item, ast.AST)]
         return [self.child(name)] if isinstance(value, ast.AST) else []
 
-    def children(self) -> "Iterator[Part]":
+    def children(self) -> Iterator[Part]:
         """Without the statements inside a compound statement."""
         for name in header_fields(self.node):
             yield from self.field(name)
 
-    def walk(self) -> "Iterator[Part]":
+    def walk(self) -> Iterator[Part]:
         pending: list[Part] = [self]
         while pending:
             yield (part := pending.pop())
             pending += reversed(list(part.children()))
 
-    def clauses(self) -> "Iterator[Part]":
+    def clauses(self) -> Iterator[Part]:
         """Every statement, handler and case inside, however deep."""
         for block in BLOCKS:
             for inner in self.field(block):
                 yield inner
                 yield from inner.clauses()
 
-    def outwards(self) -> "Iterator[Part]":
+    def outwards(self) -> Iterator[Part]:
         part = self
         while part:
             yield part
@@ -91,11 +91,11 @@ class Part:
         return self.role in ("test", "ifs", "guard")
 
     @property
-    def statement(self) -> "Part":
+    def statement(self) -> Part:
         return next((part for part in self.outwards() if is_clause(part.node)), self)
 
     @property
-    def function(self) -> "Part | None":
+    def function(self) -> Part | None:
         """The innermost `def` whose body holds this."""
         for part in self.outwards():
             if part.parent and part.role == "body" and is_function(part.parent.node):

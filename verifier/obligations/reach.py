@@ -58,7 +58,7 @@ def is_value(part: Part) -> bool:
     if not isinstance(node, ast.expr) or not isinstance(getattr(node, "ctx", ast.Load()), ast.Load):
         return False
     in_pattern = any(isinstance(outer.node, ast.pattern) for outer in part.outwards())
-    in_text = type(holder).__name__ in ("JoinedStr", "TemplateStr") or part.role == "format_spec"
+    in_text = isinstance(holder, ast.JoinedStr | ast.TemplateStr) or part.role == "format_spec"
     return not (in_pattern or in_text or isinstance(node, ast.Starred | ast.Slice))
 
 

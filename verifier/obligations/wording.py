@@ -35,7 +35,7 @@ def needs_execution_only(statement: Part, facts: Facts) -> bool:
         is_alias = isinstance(node.value, ast.Subscript) and last_name(node.value) in _TYPE_WORDS
         is_alias |= isinstance(node, ast.AnnAssign) and last_name(node.annotation) == "TypeAlias"
         return (is_alias and not facts.reads_annotations) or _is_message_variable(statement)
-    return type(node).__name__ == "TypeAlias" and not facts.reads_annotations
+    return isinstance(node, ast.TypeAlias) and not facts.reads_annotations
 
 
 def wording_in(statement: Part, facts: Facts) -> set[ast.AST]:

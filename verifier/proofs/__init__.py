@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from verifier.change.snapshot import Snapshot
 from verifier.context import Context
 from verifier.report.model import Proof
+lazy from verifier.proofs.kinds import prove_all
 
 
 @dataclass(frozen=True)
@@ -24,7 +25,6 @@ def align(context: Context) -> Alignment:
 def _align(context: Context) -> Alignment:
     if not any(change.is_python for change in context.comparison.files):
         return Alignment(context.comparison.base, ())
-    from verifier.proofs.kinds import prove_all  # slow to load
 
     draft = prove_all(context)
     return Alignment(draft.base.snapshot, tuple(dict.fromkeys(draft.proofs)))

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterable
 
 from verifier.names.codebase import Codebase
-from verifier.names.effects import effects_of_imports
+from verifier.names.effects import DEFERRED, effects_of_imports
 from verifier.names.exports import provides
 from verifier.names.loading import Loader
 from verifier.names.meanings import Meaning, references
@@ -41,7 +41,8 @@ def require_same_loading(before: Codebase, after: Codebase, paths: Collection[st
 
 
 def _effects(codebase: Codebase, path: str, outside: bool) -> list[str]:
-    return [effect for effect in effects_of_imports(codebase, path) if outside or effect in codebase.snapshot]
+    effects = effects_of_imports(codebase, path)
+    return [each for each in effects if outside or each.removeprefix(DEFERRED) in codebase.snapshot]
 
 
 def _meanings(codebase: Codebase, paths: Iterable[str]) -> list[Meaning]:

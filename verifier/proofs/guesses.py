@@ -3,13 +3,11 @@
 import ast
 from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping
-from typing import TypeVar
 
-Key = TypeVar("Key")
 Traits = Counter[Hashable]
 
 
-def pair_up(
+def pair_up[Key](
     gone: Mapping[Key, Traits], added: Mapping[Key, Traits], least: float
 ) -> list[tuple[Key, Key, float]]:
     """The most alike first, each name once, with how alike from 0 to 1. Ties keep their order."""

@@ -175,16 +175,16 @@ class _Rename:
             if (parent and not parent.strip(".")) or (relative and not parent):
                 parent += "."
             return (
-                f"from {parent} import {alias_text(name, each.bound)}"
+                f"{each.prefix}from {parent} import {alias_text(name, each.bound)}"
                 if parent
-                else f"import {alias_text(name, each.bound)}"
+                else f"{each.prefix}import {alias_text(name, each.bound)}"
             )
         if module is None or self._becomes(module) == shape.module(importer, each):
             return import_text(each)
         written = written_module(shape, importer, self._moved(_stem(module)), relative)
         if each.member:
-            return f"from {written} import {ast.unparse(each.alias)}"
-        return f"import {written} as {each.alias.asname}" if each.alias.asname else f"import {written}"
+            return f"{each.prefix}from {written} import {ast.unparse(each.alias)}"
+        return f"{each.prefix}import {written}" + (f" as {each.alias.asname}" if each.alias.asname else "")
 
     def _rewrite_attributes(self, editor: Editor, shape: Codebase, path: str) -> None:
         """Follows `package.module`, and a bare `module` that `import module` has bound."""

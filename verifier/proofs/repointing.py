@@ -3,6 +3,7 @@
 import ast
 import posixpath
 from collections.abc import Iterable
+from itertools import takewhile
 
 from verifier.names.codebase import Codebase
 from verifier.names.meanings import Symbol
@@ -16,7 +17,7 @@ def written_module(codebase: Codebase, importer: str, target: str, relative: boo
     dotted = codebase.locations.name_of(target)
     stem = target.removesuffix(".py").removesuffix("/__init__").split("/")
     here = posixpath.dirname(importer).split("/")
-    shared = len(posixpath.commonprefix([stem, here]))
+    shared = len(list(takewhile(bool, map(str.__eq__, stem, here, strict=False))))
     if relative and shared > len(stem) - dotted.count(".") - 1:
         return "." * (len(here) - shared + 1) + ".".join(stem[shared:])
     return dotted
@@ -35,13 +36,13 @@ def _repoint(editor: Editor, path: str, old: Symbol, home: str | None) -> None:
     source = source_of(base, path)
     for each in source.imports:
         module = base.module(path, each) if each.member == old.name else None
-        if module and module.file == old.path and (home or not each.when.lazy):
+        if module and module.file == old.path and (home or not each.when.in_function):
             texts = [
                 import_text(i) for i in source.imports if i.statement is each.statement and i is not each
             ]
             if home:
                 origin = written_module(base, path, home, relative=bool(each.level))
-                texts.append(f"from {origin} import {ast.unparse(each.alias)}")
+                texts.append(f"{each.prefix}from {origin} import {ast.unparse(each.alias)}")
             rewrite_statement(editor, path, each.statement, texts)
 
 

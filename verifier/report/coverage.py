@@ -54,7 +54,7 @@ def _lines_run(file: FileReport) -> set[int]:
     ran = {line for line, was_run in file.statements if was_run}
     try:
         tree = ast.parse(file.content)
-    except (SyntaxError, ValueError):
+    except SyntaxError, ValueError:
         return ran
     also: set[int] = set()
     for node in ast.walk(tree):

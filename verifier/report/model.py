@@ -63,7 +63,7 @@ class StageResult:
     seconds: float = 0  # the engine fills this in
 
     @staticmethod
-    def of(name: str, findings: Collection[Finding], summary: str = "") -> "StageResult":
+    def of(name: str, findings: Collection[Finding], summary: str = "") -> StageResult:
         severities = {finding.severity for finding in findings}
         if Severity.FAILURE in severities:
             return StageResult(name, Outcome.FAILED, summary, tuple(findings))

@@ -27,7 +27,7 @@ class Policy:
     accepted: frozenset[str] = frozenset()  # codes of open findings; a failure cannot be accepted
 
     @staticmethod
-    def of(fail_on: str, accept: Iterable[str] = ()) -> "Policy":
+    def of(fail_on: str, accept: Iterable[str] = ()) -> Policy:
         """From a user's words. Each item of `accept` may hold several codes, split by commas or spaces."""
         if fail_on not in list(FailOn):
             raise VerifyError(f"fail-on cannot be {fail_on!r}.", f"Choose one of {', '.join(FailOn)}.")

@@ -103,7 +103,7 @@ def _distribution(info: Path) -> str:
 def _source_folder(info: Path) -> list[Path]:
     try:
         url = urlparse(str(json.loads((info / "direct_url.json").read_bytes())["url"]))
-    except (OSError, ValueError, KeyError):
+    except OSError, ValueError, KeyError:
         return []
     folder = Path(unquote(url.path)).resolve()
     return [folder] if url.scheme == "file" and folder.is_dir() else []

@@ -97,7 +97,7 @@ def find_interpreter(
             facts: dict[str, Any] = ast.literal_eval(answer.stdout.splitlines()[-1].decode())
             if tuple(facts["version"]) < OLDEST:
                 raise ValueError
-        except (SyntaxError, ValueError, IndexError, KeyError, TypeError):
+        except SyntaxError, ValueError, IndexError, KeyError, TypeError:
             if not candidate.certain:
                 continue
             raise VerifyError(

@@ -22,7 +22,7 @@ class Mirror:
         self._manifest = folder.parent / f".{folder.name}.manifest"
         try:
             self._stamps: dict[str, _Stamp] = dict(marshal.loads(self._manifest.read_bytes()))
-        except (OSError, EOFError, ValueError, TypeError):
+        except OSError, EOFError, ValueError, TypeError:
             self._stamps = {}  # a cache: everything is written again
 
     def sync(self, snapshot: Snapshot) -> None:

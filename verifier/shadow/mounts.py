@@ -13,7 +13,7 @@ _BINDS = ("--ro-bind", "--bind")
 class Mounts:
     _options: dict[Path, tuple[str, ...]] = field(default_factory=dict[Path, tuple[str, ...]])
 
-    def copy(self) -> "Mounts":
+    def copy(self) -> Mounts:
         return Mounts(dict(self._options))
 
     def read_only(self, place: Path) -> None:

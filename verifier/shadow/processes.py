@@ -36,7 +36,7 @@ class Finished:
 class Child:
     """A running process group. Its output is drained as it comes, and only the end is kept."""
 
-    def __init__(self, process: "subprocess.Popen[bytes]", on_end: Callable[[int], None]) -> None:
+    def __init__(self, process: subprocess.Popen[bytes], on_end: Callable[[int], None]) -> None:
         self._process = process
         self._on_end = on_end
         self._exited = threading.Event()

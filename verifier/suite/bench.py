@@ -67,7 +67,7 @@ class Bench:
         """None where they could disturb each other, or a test did not pass."""
         tests = {name for plan in plans for name in plan.only or ()}
         runs = (crew := self._crew_for(tests)) and crew.run_together(plans)
-        return runs if runs and all(map(self._is_complete, plans, runs)) else None
+        return runs if runs and all(map(self._is_complete, plans, runs, strict=False)) else None
 
     def record(self, tests: Sequence[str] | None, step: str) -> Run:
         """Runs the tests in suite order and to the end, with the marks."""

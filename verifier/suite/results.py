@@ -3,12 +3,11 @@
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 from verifier.shadow.processes import Finished
 from verifier.suite.plan import Mark
 
-Key = TypeVar("Key")
 Root = tuple[str, str]  # a file or a shared fixture, and a name in it; the first is empty for the process
 
 _NOTHING_RAN = Finished(0, b"", b"")
@@ -170,7 +169,7 @@ class Run:
         )
 
 
-def _merge(ours: dict[Key, Reach], theirs: dict[Key, Reach]) -> None:
+def _merge[Key](ours: dict[Key, Reach], theirs: dict[Key, Reach]) -> None:
     for key, reach in theirs.items():
         merged = ours.setdefault(key, Reach())
         merged.tests |= reach.tests

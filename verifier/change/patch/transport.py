@@ -4,6 +4,7 @@ import codecs
 import io
 import re
 from dataclasses import dataclass
+lazy import email
 
 from verifier.change.patch.model import Line
 from verifier.change.patch.refusals import MAX_BYTES, MAX_LINES, USE_GIT_DIFF, USE_REVISIONS
@@ -56,7 +57,6 @@ def _unwrapped(mail: bytes) -> bytes:
     headers = _MAIL_HEADERS.match(mail)
     if not headers or not _WRAPPED_BODY.search(headers[0]):
         return mail
-    import email
 
     parts = (part.get_payload(decode=True) for part in email.message_from_bytes(mail).walk())
     return b"\n".join([headers[0], *(part for part in parts if isinstance(part, bytes))])

@@ -28,7 +28,7 @@ def samples(texts: Iterable[str]) -> list[str]:
 def _compiled(text: str) -> re.Pattern[str] | None:
     try:
         return re.compile(text) if _LOOKS_LIKE_ONE.search(text) else None
-    except (re.error, OverflowError, RecursionError):
+    except re.error, OverflowError, RecursionError:
         return None
 
 

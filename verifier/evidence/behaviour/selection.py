@@ -5,7 +5,6 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import zip_longest
-from typing import TypeVar
 
 from verifier.context import Context
 from verifier.evidence.behaviour.changes import Changes
@@ -15,8 +14,6 @@ from verifier.gates.tests import judged_suite
 from verifier.roles import roles
 from verifier.suite.inside.replay.frames import Arc, Place
 from verifier.suite.plan import Watch
-
-T = TypeVar("T")
 
 TESTS = 16  # for each function, and as many again of those that the change adds or edits
 CALLS = 10  # for each function
@@ -95,7 +92,7 @@ def _affinity(function: Function, test: str) -> int:
     return sum(word.lower() in test.lower() for word in words)
 
 
-def spread(items: Iterable[T], kind: Callable[[T], Hashable]) -> list[T]:
+def spread[T](items: Iterable[T], kind: Callable[[T], Hashable]) -> list[T]:
     """One of each kind before the second of any."""
     by_kind: dict[Hashable, list[T]] = {}
     for item in items:

@@ -29,7 +29,7 @@ class Contest:
     )
 
     @staticmethod
-    def between(test: str, old: Trace, hints: Hints | None, new: Mapping[str, Trace]) -> "Contest":
+    def between(test: str, old: Trace, hints: Hints | None, new: Mapping[str, Trace]) -> Contest:
         keys = {each.key for each in old.sightings if not sightings.is_check(each)}
         related = {name for key in keys for name in sightings.seeing(key, new)} | {test}
         return Contest(

@@ -2,6 +2,7 @@
 
 import ast
 from collections.abc import Hashable, Iterator
+lazy import doctest
 
 from verifier.names.codebase import Codebase
 
@@ -46,7 +47,6 @@ def _docstrings(node: ast.AST, name: str) -> Iterator[tuple[str, str]]:
 
 
 def _examples(text: str) -> Examples:
-    import doctest
 
     try:
         found = doctest.DocTestParser().get_examples(text)

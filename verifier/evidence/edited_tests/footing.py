@@ -19,7 +19,7 @@ class Footing:
         self.shapes: list[Hashable] = []  # in the order found, which does not depend on where they live
         self._asked: set[tuple[Scope, str]] = set()
 
-    def of_code(self, node: ast.AST, home: Scope) -> "Footing":
+    def of_code(self, node: ast.AST, home: Scope) -> Footing:
         pending = [(node, home)]
         for code, scope in pending:
             for unit in self._used_by(code, scope):
@@ -27,7 +27,7 @@ class Footing:
                     pending.append((unit.node, unit.scope))
         return self
 
-    def of_surroundings(self) -> "Footing":
+    def of_surroundings(self) -> Footing:
         scopes = [*self._place.classes, *self._place.modules]
         for scope in scopes:
             for unit in scope.ambient:

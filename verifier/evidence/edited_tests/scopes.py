@@ -25,7 +25,7 @@ _READ_BY_PYTEST = re.compile(
 class Unit:
     """One statement of a scope, or one name of an import."""
 
-    scope: "Scope"
+    scope: Scope
     node: ast.AST
     imported: Import | None = None
 
@@ -36,7 +36,7 @@ class Unit:
 
 class Scope:
     def __init__(
-        self, path: str, source: Source, shapes: Shapes, within: "tuple[Scope, ast.ClassDef] | None" = None
+        self, path: str, source: Source, shapes: Shapes, within: tuple[Scope, ast.ClassDef] | None = None
     ) -> None:
         """The file's module, or else a class `within` that module."""
         self.path = path
@@ -80,7 +80,7 @@ class Scope:
         """Whether the file uses the name, beyond defining it."""
         return len(re.findall(rb"\b%b\b" % re.escape(name.encode()), self.source.content)) > 1
 
-    def inner(self, name: str) -> "Scope | None":
+    def inner(self, name: str) -> Scope | None:
         """The class that the name ends up meaning here."""
         node = self.named[name][-1].node if name in self.named else None
         if not isinstance(node, ast.ClassDef):

@@ -43,7 +43,7 @@ class Strength:
             and before <= after <= before | _PASSIVE_FIXTURES.difference(used)
             and self._shapes.of_field(old.args.defaults) == self._shapes.of_field(new.args.defaults)
             and len(old.decorator_list) == len(new.decorator_list)
-            and all(map(self._keeps_mark, old.decorator_list, new.decorator_list))
+            and all(map(self._keeps_mark, old.decorator_list, new.decorator_list, strict=False))
             and _yields(old) == _yields(new)
             and self._keeps_block(syntax.block_of(old), syntax.block_of(new), used, is_last=True)
         )

@@ -60,7 +60,7 @@ def _comments(text: str) -> Iterator[tokenize.TokenInfo]:
     readable = text.encode(errors="replace").decode()
     try:
         tokens = list(tokenize.generate_tokens(io.StringIO(readable).readline))
-    except (tokenize.TokenError, SyntaxError):
+    except tokenize.TokenError, SyntaxError:
         # Syntax newer than our own: anything after a `#` may be a comment.
         for number, line in enumerate(readable.split("\n"), 1):
             if (column := line.find("#")) >= 0:

@@ -53,7 +53,7 @@ def hollow_of(context: Context, change: FileChange) -> Hollow | None:
     old_code = b" ".join(old_bodies[name] for name in changed).decode(errors="replace")
     return Hollow(
         frozenset(new_bodies.keys() - changed),
-        frozenset(line for lines in map(range, tops, ends) for line in lines),
+        frozenset(line for lines in map(range, tops, ends, strict=False) for line in lines),
         frozenset(re.findall(r"\w+", old_code)),
     )
 

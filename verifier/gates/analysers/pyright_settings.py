@@ -121,7 +121,7 @@ def _json(text: str) -> dict[str, Any]:
     """Empty if it is broken; pyright then says so itself."""
     try:
         return dict(json.loads(jsonc.plain(text)))
-    except (ValueError, TypeError):
+    except ValueError, TypeError:
         return {}
 
 

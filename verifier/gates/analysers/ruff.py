@@ -7,6 +7,8 @@ from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import Any
 
+lazy from ruff import find_ruff_bin  # pyright: ignore[reportMissingTypeStubs]
+
 from verifier.change.snapshot import Entry, Snapshot
 from verifier.context import Context
 from verifier.gates.analysers.model import AnalyserFailed, Diagnostic
@@ -51,7 +53,6 @@ class Ruff:
 
     @property
     def program(self) -> str | Path:
-        from ruff import find_ruff_bin  # pyright: ignore[reportMissingTypeStubs]
 
         return self._context.interpreter.script("ruff") or find_ruff_bin()
 

@@ -29,7 +29,7 @@ def call_shapes(source: Source | None, before: Source | None = None) -> dict[tup
     """
     shapes: dict[tuple[str, str], str] = defaultdict(str)
     for statement, when in source.statements if source else ():
-        if when.lazy or not source:
+        if when.in_function or not source:
             continue
         parent = source.parents[statement]
         owner = parent.name if isinstance(parent, ast.ClassDef) else ""

@@ -12,7 +12,7 @@ from verifier.proofs.flow.evaluation import is_inert
 from verifier.proofs.flow.simplifier import Resume
 from verifier.proofs.flow.steps import Frame, Step, step
 from verifier.proofs.flow.surroundings import Surroundings
-from verifier.proofs.flow.variables import Node, Variables, rebuilt, tokens_in
+from verifier.proofs.flow.variables import Variables, rebuilt, tokens_in
 
 Lower = Callable[[list[ast.stmt], Frame], Step]
 
@@ -23,7 +23,7 @@ class Inliner:
     def __init__(self, surroundings: Surroundings, caller: Variables, pinned: set[str], lower: Lower) -> None:
         self._surroundings, self._caller, self._pinned, self._lower = surroundings, caller, pinned, lower
 
-    def expanded(self, node: Node, depth: int = _DEPTH) -> Node:
+    def expanded[Node: ast.AST](self, node: Node, depth: int = _DEPTH) -> Node:
         """With constants spelled out, keywords made positional, and one-line functions in place of calls."""
 
         def swap(each: ast.AST) -> ast.AST | None:

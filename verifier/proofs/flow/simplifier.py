@@ -157,7 +157,9 @@ def _is_boolean(node: ast.expr) -> bool:
 def _spells(target: ast.expr, value: ast.expr) -> bool:
     """Whether an assignment gives each variable its own value."""
     if isinstance(target, ast.Tuple) and isinstance(value, ast.Tuple):
-        return len(target.elts) == len(value.elts) and all(map(_spells, target.elts, value.elts))
+        return len(target.elts) == len(value.elts) and all(
+            map(_spells, target.elts, value.elts, strict=False)
+        )
     return isinstance(target, ast.Name) and isinstance(value, ast.Name) and target.id == value.id
 
 

@@ -32,9 +32,9 @@ Kind = Literal[
 class Frame:
     """Where a step stands."""
 
-    returning: "Callable[[ast.expr], Step]"
-    breaking: "Step | None" = None
-    continuing: "Step | None" = None
+    returning: Callable[[ast.expr], Step]
+    breaking: Step | None = None
+    continuing: Step | None = None
     protected: bool = False  # within `try` or `with`
     observed: frozenset[str] | None = frozenset()  # read if an exception is raised; None for every variable
     inlining: tuple[str, ...] = ()  # the calls being expanded, outermost first
@@ -49,7 +49,7 @@ class Step:
     frame: Frame
     value: ast.expr | None = None  # evaluated first, and once
     rest: tuple[ast.AST | str | None, ...] = ()  # targets, labels and whatever else tells steps apart
-    nexts: "tuple[Step, ...]" = ()
+    nexts: tuple[Step, ...] = ()
     live: frozenset[str] = field(default=frozenset())  # the variables whose present value may yet be read
 
     @property
@@ -111,5 +111,5 @@ class _Naming:
             return self._forth.setdefault(one, other) == other and self._back.setdefault(other, one) == one
         if isinstance(one, list):
             left, right = cast("list[object]", one), cast("list[object]", other)
-            return len(left) == len(right) and all(map(self.match, left, right))
+            return len(left) == len(right) and all(map(self.match, left, right, strict=False))
         return one == other

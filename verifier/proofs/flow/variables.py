@@ -5,12 +5,11 @@ One that ends in `@` must keep its name, since callers or inner scopes rely on i
 
 import ast
 from collections.abc import Callable, Iterable
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 from verifier.names.scopes import Comprehension, Function, Occurrence, parameters, scopes_of
 from verifier.names.source import parents_in
 
-Node = TypeVar("Node", bound=ast.AST)
 Swap = Callable[[ast.AST], ast.AST | None]
 
 _IN_COMPREHENSION = "@c"
@@ -38,7 +37,7 @@ def is_free_to_rename(token: str) -> bool:
     return is_local(token) and not token.endswith("@")
 
 
-def rebuilt(node: Node, swap: Swap) -> Node:
+def rebuilt[Node: ast.AST](node: Node, swap: Swap) -> Node:
     """A copy in which `swap` replaces the nodes for which it has an answer."""
     if (swapped := swap(node)) is not None:
         return cast("Node", swapped)

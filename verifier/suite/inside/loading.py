@@ -121,12 +121,11 @@ def hook_run_path() -> None:
 
     def read_code(*arguments: Any) -> Any:
         plain = read_plain_code(*arguments)
-        planned = _planned_code(os.fsdecode(arguments[-1]))
-        if planned is None:
+        is_pair = type(plain) is tuple  # before Python 3.12.4, when the file also came second
+        file = arguments[is_pair]
+        if (planned := _planned_code(os.fsdecode(file))) is None:
             return plain
-        return (
-            (planned, arguments[-1]) if isinstance(plain, tuple) else planned
-        )  # a pair before Python 3.12.4
+        return (planned, file) if is_pair else planned
 
     module._get_code_from_file = read_code
 

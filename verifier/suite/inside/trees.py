@@ -37,6 +37,8 @@ def decode(value: Any) -> Any:
         parent = getattr(ast, family, ast.AST)
         kind = _newer_kinds[name] = type(name, (parent,), {"_fields": tuple(fields), "_attributes": _PLACE})
     node = kind.__new__(kind)
+    if "is_lazy" in kind._fields:  # or an older Python's import would differ from the same one parsed here
+        node.is_lazy = 0
     node.__dict__.update({field: decode(item) for field, item in fields.items()})
     node.__dict__.update(zip(_PLACE, place, strict=False))
     if not fields.keys() <= set(kind._fields):

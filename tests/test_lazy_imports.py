@@ -1,0 +1,59 @@
+"""Python 3.15's lazy imports, in the code that is judged."""
+
+import pytest
+
+from tests.support import codes
+from verifier import build_index
+
+APP = "import rates\n\n\ndef rate():\n    return rates.RATE\n"
+FILES = {
+    "rates.py": "RATE = 2\n",
+    "app.py": APP,
+    "test_app.py": "from app import rate\n\n\ndef test_rate():\n    assert rate() == 2\n",
+}
+ACTS = "import os\n\nos.environ['RATES'] = 'loaded'\nRATE = 2\n"
+
+
+@pytest.mark.parametrize(
+    "new",
+    [
+        "lazy " + APP,
+        "__lazy_modules__ = ['rates']\n" + APP,
+        "lazy " + APP.replace("import rates", "from rates import RATE").replace("rates.", ""),
+    ],
+)
+def test_deferring_a_module_that_acts_is_never_safe(project, new):
+    project.commit(FILES | {"rates.py": ACTS})
+    report = project.verify({"app.py": new}, refactor=True)
+    assert report.verdict == "UNPROVEN"
+    assert "import-deferred" in codes(report)
+
+
+def test_deferring_a_module_that_only_defines_is_safe(project):
+    project.commit(FILES)
+    assert project.verify({"app.py": "lazy " + APP}).verdict == "SAFE"
+
+
+@pytest.mark.parametrize(("keyword", "found"), [("lazy ", False), ("", True)])
+def test_a_lazy_import_closes_no_cycle(project, keyword, found):
+    project.commit(FILES | {"app.py": "from rates import RATE\n\n\ndef rate():\n    return RATE\n"})
+    report = project.verify({"rates.py": f"{keyword}from app import rate\n\nRATE = 2\n"})
+    assert ("import-cycle" in codes(report)) == found
+
+
+def test_a_lazy_import_of_nothing_fails_though_no_test_uses_it(project):
+    project.commit(FILES)
+    assert "broken-import" in codes(project.verify({"app.py": "lazy from rates import TAX\n" + APP}))
+
+
+def test_the_index_sees_through_a_lazy_import(project):
+    later = "from app import rate\n\n\ndef test_again():\n    assert rate() < 3\n"
+    loose = {"test_app.py": FILES["test_app.py"].replace("== 2", "> 0"), "test_later.py": later}
+    project.commit(
+        FILES | loose | {"app.py": "lazy from rates import RATE\n\n\ndef rate():\n    return RATE\n"}
+    )
+    build_index(project.options())
+    report = project.verify({"rates.py": "RATE = 3\n"})
+    assert [each.tests for each in report.findings if each.code == "test-failed"] == [
+        ("test_later.py::test_again",)
+    ]
