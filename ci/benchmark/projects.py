@@ -18,8 +18,8 @@ from verifier.layout import is_test_path
 
 GATE = Path(sys.executable).with_name("verify-diff")
 KILLED = -signal.SIGKILL
-PYTEST = "pytest==8.4.1"
-PEERS = ("coverage==7.10.7", "pytest-cov==6.2.1", "diff-cover==9.6.0", "pytest-testmon==2.1.3")
+PYTEST = "pytest==9.2.0"
+PEERS = ("coverage==7.19.0", "pytest-cov==7.1.0", "diff-cover==12.1.4", "pytest-testmon==2.4.2")
 IGNORED = "__pycache__/\n*.egg-info/\n.pytest_cache/\n.coverage*\n.testmondata*\n"
 
 

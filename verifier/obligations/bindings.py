@@ -42,7 +42,7 @@ def deferred_imports(old: Version, new: Version, facts: Facts) -> Iterator[Oblig
 
 def _loaded_at_once(codebase: Codebase, version: Version) -> set[str]:
     imports = (each for each in version.source.imports if not (each.when.for_typing or each.when.in_function))
-    return {*effects_of_import(codebase, version.path, each) for each in imports}
+    return {effect for each in imports for effect in effects_of_import(codebase, version.path, each)}
 
 
 def rebound_uses(step: Step, old: Version, familiar: set[ast.AST], facts: Facts) -> Iterator[Obligation]:
