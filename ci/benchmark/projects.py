@@ -31,13 +31,6 @@ class Recipe:
     files: Mapping[str, str] = field(default_factory=dict)  # written into the base commit
 
 
-# The project's own settings, less a test that races with the pager it starts.
-_CLICK = """\
-[pytest]
-testpaths = tests
-filterwarnings = error
-addopts = --deselect tests/test_utils.py::test_echo_via_pager
-"""
 # With the doctests, as its tox.ini runs it.
 _BOLTONS = """\
 [pytest]
@@ -46,16 +39,16 @@ addopts = --doctest-modules
 doctest_optionflags = ALLOW_UNICODE ELLIPSIS IGNORE_EXCEPTION_DETAIL NORMALIZE_WHITESPACE
 """
 QUICK = {
-    "click": Recipe("8.2.1", "src/click", files={"pytest.ini": _CLICK}),
-    "marshmallow": Recipe("4.0.0", "src/marshmallow", ("simplejson", "tzdata")),
-    "sqlparse": Recipe("0.5.3", "sqlparse"),
+    "click": Recipe("8.5.1", "src/click"),
+    "marshmallow": Recipe("4.4.0", "src/marshmallow", ("simplejson", "tzdata")),
+    "sqlparse": Recipe("0.6.1", "sqlparse"),
     "jinja2": Recipe("3.1.6", "src/jinja2", ("trio",)),
-    "boltons": Recipe("25.0.0", "boltons", files={"pytest.ini": _BOLTONS}),
+    "boltons": Recipe("26.2.0", "boltons", files={"pytest.ini": _BOLTONS}),
 }
 SLOW = {
-    "more-itertools": Recipe("10.7.0", "more_itertools"),
-    "packaging": Recipe("25.0", "src/packaging", ("pretend", "tomli_w")),
-    "networkx": Recipe("3.5", "networkx"),
+    "more-itertools": Recipe("11.2.1", "more_itertools"),
+    "packaging": Recipe("26.4", "src/packaging", ("pretend", "tomli_w")),
+    "networkx": Recipe("3.7", "networkx"),
 }
 _ONE_TEST = """\
 from django.utils.text import slugify
@@ -66,7 +59,7 @@ def test_slugify():
 """
 HUGE = {
     "django": Recipe(
-        "5.2.4",
+        "6.1.4",
         "django",
         files={"pytest.ini": "[pytest]\ntestpaths = smoke\n", "smoke/test_smoke.py": _ONE_TEST},
     )
