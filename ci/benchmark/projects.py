@@ -47,7 +47,7 @@ QUICK = {
 }
 SLOW = {
     "more-itertools": Recipe("11.2.1", "more_itertools"),
-    "packaging": Recipe("26.4", "src/packaging", ("pretend", "tomli_w")),
+    "packaging": Recipe("26.4", "src/packaging", ("hypothesis", "pretend", "tomli_w")),
     "networkx": Recipe("3.7", "networkx"),
 }
 _ONE_TEST = """\

@@ -100,7 +100,7 @@ class _File:
             yield from [("to function", specs.ToFunction(target=target))] * is_method
         yield (
             "signature",
-            specs.Signature(target=target, add=("added: bool = False",), values={"added": "True"}),
+            specs.Signature(target=target, add=("added: int = 0",), values={"added": "1"}),
         )
         if len(names) > 1:
             yield "parameter object", specs.ParameterObject(target=target, name="Gathered")

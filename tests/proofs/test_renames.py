@@ -23,7 +23,45 @@ def starring(importer):
     return Case({**files, "main.py": witness}, {"_m.py": ("aa", "bb")})
 
 
+WRAP = "def wrap(g):\n    def inner(n):\n        return g(n)\n    return inner\n"
+PROXY = (
+    "class Proxy:\n    def __init__(self, held):\n        self.held = held\n"
+    "    def __getattr__(self, name):\n        return getattr(self.held, name)\n"
+)
+ASK = "def _ask(thing, name):\n    return getattr(thing, name)\n"
+SIZE = "def run():\n    return Box()._size()\n"
+META = "class Meta(type):\n    def __instancecheck__(cls, other):\n        return True\n"
+
 REFUSED = {
+    "asked of a proxy": module(
+        BOX + PROXY + "def run():\n    return Proxy(Box())._size()\n", "def _size", "def _count"
+    ),
+    "asked by a helper": module(
+        BOX + ASK + "def run():\n    return _ask(Box(), '_si' + 'ze')()\n", "def _size", "def _count"
+    ),
+    "asked in lower case": module(
+        BOX + "def run(k='ZE'):\n    return getattr(Box(), f'_SI{k}'.lower())()\n", "_size", "_count"
+    ),
+    "asked of a frame's globals": module(
+        F + "import sys\ndef run(k='f'):\n    d = sys._getframe().f_globals\n    return d['_' + k](1)\n",
+        *("_f(n", "_g(n"),
+    ),
+    "asked of a module that was handed on": Case(
+        {"_lib.py": F, "m.py": "import _lib\ndef run(lib=_lib):\n    return lib._f(1)\n", "main.py": RUN},
+        {"_lib.py": ("_f", "_g")},
+    ),
+    "its wrapper reads its name": module(
+        WRAP.replace("g(n)", "g.__name__") + "@wrap\n" + F + "def run():\n    return _f(1)\n", "_f", "_h"
+    ),
+    "its wrapper prints it": module(
+        WRAP.replace("g(n)", "str(g)[:12]") + "@wrap\n" + F + "def run():\n    return _f(1)\n", "_f", "_h"
+    ),
+    "a metaclass sees the members": module(
+        "class Meta(type):\n    def __init__(cls, name, bases, names):\n        cls.all = [*names]\n"
+        + BOX.replace("Box", "Box(metaclass=Meta)")
+        + "def run():\n    return Box.all\n",
+        *("_size", "_count"),
+    ),
     "public without the flag": everywhere({"m.py": "def f():\n    return 1\n"}, "f()", "g()"),
     "a use is left": Case(
         {"m.py": F + "def run():\n    return _f(1)\n", "main.py": RUN}, {"m.py": ("def _f", "def _g")}
@@ -202,6 +240,26 @@ SHAPES = (
 )
 
 PROVEN = {
+    "beside a proxy": module(BOX + PROXY + SIZE, "_size", "_count"),
+    "beside a helper that asks for other names": module(
+        BOX + ASK + "_ask(Box(), '__doc__')\n" + SIZE, "_size", "_count"
+    ),
+    "under a wrapper": module(WRAP + "@wrap\n" + F + "def run():\n    return _f(1)\n", "_f", "_h"),
+    "under a metaclass that only checks instances": module(
+        META + BOX.replace("Box", "Box(metaclass=Meta)") + SIZE, "_size", "_count"
+    ),
+    "handed on where only the names of classes are read": module(
+        F + "def run(g=_f):\n    return type(g(1)).__name__\n", "_f", "_h"
+    ),
+    "a type variable and its label": module(
+        'from typing import TypeVar, cast\n_A = TypeVar("_A")\ndef run():\n    return cast("list[_A]", 1)\n',
+        "_A",
+        "_B",
+    ),
+    "read by a class before it binds the same name": Case(
+        {"m.py": F + "class A:\n    _f = _f(1)\ndef run():\n    return A._f\n", "main.py": RUN},
+        {"m.py": ("_f(", "_g(")},
+    ),
     "function, wherever it is reached": everywhere(PACKAGE, "_f", "_next", refactor=True),
     "public function and __all__": everywhere(PACKAGE, "run", "go", refactor=True),
     "taken by a star": everywhere(

@@ -239,3 +239,9 @@ def test_a_broken_file_matters_only_if_it_may_use_the_name(refactor):
     assert refactor(files, "rename", target="m.a", to="b") == {"m.py": "def b(): pass\n"}
     broken = {"old.py": "from m import b\nprint 'b'\n"}
     assert "old.py:2 does not parse" in refactor.refusal(broken, "rename", target="m.b", to="c")
+
+
+def test_a_class_reads_the_global_until_it_binds_the_name_itself(refactor):
+    code = "def check(f):\n    return f\nclass A:\n    @check\n    def check(self): pass\n    also = check\n"
+    done = refactor({"main.py": code}, "rename", target="main.check", to="hook")["main.py"]
+    assert done == code.replace("check", "hook", 2)

@@ -8,7 +8,7 @@ from transforms.editing.blocks import line_at
 from verifier.layout import is_test_path
 from verifier.names.codebase import Codebase, has_word
 from verifier.names.imports import Import
-from verifier.names.mentions import is_in_annotation
+from verifier.names.mentions import is_type
 from verifier.names.source import Source
 from verifier.names.unused import is_wanted_elsewhere
 
@@ -24,34 +24,6 @@ def type_strings(source: Source, word: str) -> list[ast.Constant]:
 def names_in_type(source: Source, string: ast.Constant) -> list[str]:
     is_one = isinstance(string.value, str) and is_type(source, string)
     return re.findall(r"(?<![\w.'\"])[^\W\d]\w*", str(string.value)) if is_one else []
-
-
-def is_type(source: Source, string: ast.Constant) -> bool:
-    inner, outer = string, source.parents[string]
-    while isinstance(outer, ast.Tuple | ast.List | ast.BinOp):
-        inner, outer = outer, source.parents[outer]
-    match outer:
-        case ast.Subscript(value=generic):
-            last = ast.unparse(generic).rpartition(".")[2]
-            if last == "Literal" or (
-                last == "Annotated" and getattr(inner, "elts", [string])[0] is not string
-            ):
-                return False
-            return last in _GENERICS or is_in_annotation(source, string)
-        case ast.Call(func=callee, args=[first, *_]):
-            return first is inner and ast.unparse(callee).rpartition(".")[2] == "cast"
-        case ast.keyword(arg=name):
-            return name == "bound"
-        case ast.AnnAssign(annotation=annotation) if ast.unparse(annotation).endswith("TypeAlias"):
-            return True
-        case _:
-            return is_in_annotation(source, string)
-
-
-_GENERICS = (
-    *("Optional", "Union", "Callable", "Type", "List", "Dict", "Tuple", "Set", "Iterable", "Iterator"),
-    *("Sequence", "Mapping", "type", "list", "dict", "tuple", "set"),
-)
 
 
 def unused_imports(code: Codebase, path: str, names: Collection[str]) -> list[Import]:

@@ -75,9 +75,19 @@ def is_plain(codebase: Codebase, cls: Class, *names: str) -> bool:
         name = foreign_name(codebase, cls.path, base.value if isinstance(base, ast.Subscript) else base)
         if not (name in harmless or _is_builtin_error(name) or class_of(codebase, cls.path, base)):
             return False
-    return all(
-        foreign_name(codebase, cls.path, keyword.value) == "abc.ABCMeta" for keyword in cls.node.keywords
-    ) and all(name in _PLAIN_DECORATORS for name in decorator_names(codebase, cls.path, cls.node))
+    return all(_is_plain_metaclass(codebase, cls.path, each.value) for each in cls.node.keywords) and all(
+        name in _PLAIN_DECORATORS for name in decorator_names(codebase, cls.path, cls.node)
+    )
+
+
+def _is_plain_metaclass(codebase: Codebase, path: str, node: ast.expr) -> bool:
+    """At most, it decides what counts as an instance."""
+    if not (own := class_of(codebase, path, node)):
+        return foreign_name(codebase, path, node) == "abc.ABCMeta"
+    bases = [foreign_name(codebase, own.path, base) for base in own.node.bases]
+    body = own.node.body[ast.get_docstring(own.node) is not None :]
+    only_checks = all(getattr(e, "name", "") in ("__instancecheck__", "__subclasscheck__") for e in body)
+    return only_checks and bases in (["type"], ["abc.ABCMeta"]) and not own.node.keywords
 
 
 def is_exception(codebase: Codebase, cls: Class) -> bool:

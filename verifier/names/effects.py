@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from verifier.names.classes import Class, ancestry, class_of, decorator_names, is_plain, members
 from verifier.names.codebase import Codebase, remembered
 from verifier.names.imports import Import, is_main_check
-from verifier.names.meanings import Foreign, Symbol, foreign_name, is_stdlib, meaning
+from verifier.names.meanings import Foreign, Symbol, definition, foreign_name, is_stdlib, meaning
 from verifier.names.scopes import Function, parameters
 
 
@@ -68,7 +68,8 @@ def is_inert(codebase: Codebase, path: str, node: ast.stmt) -> bool:
         case ast.FunctionDef() | ast.AsyncFunctionDef():
             annotations = [node.returns, *(each.annotation for each in parameters(node.args))]
             header = [*node.args.defaults, *node.args.kw_defaults, *annotations]
-            return is_undisguised(codebase, path, node) and _are_quiet(codebase, path, header)
+            is_quiet = is_undisguised(codebase, path, node) or is_only_wrapped(codebase, path, node)
+            return is_quiet and _are_quiet(codebase, path, header)
         case ast.ClassDef():
             body = all(is_inert(codebase, path, each) for each in node.body)
             return body and is_undisguised(codebase, path, node) and _goes_unseen(codebase, Class(path, node))
@@ -84,6 +85,42 @@ def is_inert(codebase: Codebase, path: str, node: ast.stmt) -> bool:
 
 def is_undisguised(codebase: Codebase, path: str, node: Function | ast.ClassDef) -> bool:
     return _TRANSPARENT_DECORATORS.issuperset(decorator_names(codebase, path, node))
+
+
+def is_only_wrapped(codebase: Codebase, path: str, node: Function) -> bool:
+    """Whether each decorator is transparent, or one of the project's that just puts a function around it."""
+    named = zip(node.decorator_list, decorator_names(codebase, path, node), strict=True)
+    for decorator in (each for each, name in named if name not in _TRANSPARENT_DECORATORS):
+        call = decorator if isinstance(decorator, ast.Call) else None
+        meant = meaning(codebase, path, call.func if call else decorator)
+        if not isinstance(meant, Symbol) or (
+            call and not _are_quiet(codebase, path, [*call.args, *call.keywords])
+        ):
+            return False
+        if not _wraps(codebase, meant.path, definition(codebase, meant), 2 if call else 1):
+            return False
+    return True
+
+
+def _wraps(codebase: Codebase, path: str, maker: ast.AST | None, levels: int) -> bool:
+    """It defines one function and returns it. The innermost does nothing with what it wraps but call it."""
+    if not isinstance(maker, ast.FunctionDef) or maker.decorator_list:
+        return False
+    match maker.body[ast.get_docstring(maker) is not None :]:
+        case [ast.FunctionDef() | ast.AsyncFunctionDef() as inner, ast.Return(value=ast.Name(id=name))] if (
+            name == inner.name and _are_quiet(codebase, path, [*inner.args.defaults, *inner.args.kw_defaults])
+        ):
+            if levels > 1:
+                return _wraps(codebase, path, inner, levels - 1)
+            body = [node for each in inner.body for node in ast.walk(each)]
+            called = {node.func for node in body if isinstance(node, ast.Call)}
+            handles = {name, *(each.arg for each in parameters(maker.args))}
+            is_kept = all(
+                node in called for node in body if isinstance(node, ast.Name) and node.id in handles
+            )
+            return is_kept and set(decorator_names(codebase, path, inner)) <= {"functools.wraps"}
+        case _:
+            return False
 
 
 def effects_of_import(codebase: Codebase, path: str, imported: Import) -> list[str]:

@@ -4,6 +4,7 @@ import ast
 import re
 from collections.abc import Iterator
 
+from verifier.layout import is_test_path
 from verifier.names.classes import Class, ancestry, class_of, receiver
 from verifier.names.codebase import Codebase, remembered
 from verifier.names.meanings import Symbol, foreign_name, last_name, spellings
@@ -36,7 +37,11 @@ def heirs(codebase: Codebase, cls: Class) -> Iterator[Class]:
 def _possible_heirs(codebase: Codebase, cls: Class) -> Iterator[Class]:
     """Those with a base that only running would tell, such as an alias, where this class may get there."""
     is_loose = _is_handed_on(codebase, cls)
-    for path in codebase.snapshot.python_files if is_loose else [cls.path]:
+    # A test class that is wrongly left out fails.
+    paths = (
+        path for path in codebase.snapshot.python_files if is_test_path(cls.path) or not is_test_path(path)
+    )
+    for path in paths if is_loose else [cls.path]:
         for heir, base in _computed_bases(codebase, path):
             if is_loose or receiver(codebase, path, base) == cls:
                 yield heir

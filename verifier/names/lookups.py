@@ -7,13 +7,15 @@ from dataclasses import dataclass
 from itertools import filterfalse
 
 from verifier.layout import is_test_path
-from verifier.names.classes import Class, receiver
+from verifier.names.classes import Class, ancestry, members, receiver
 from verifier.names.codebase import Codebase, has_word, module_word, remembered
 from verifier.names.exports import starred
 from verifier.names.families import family
+from verifier.names.hooks import PROTOCOLS
 from verifier.names.locations import Module
 from verifier.names.meanings import foreign_name, last_name, meaning
 from verifier.names.source import Source
+from verifier.names.spelled import ANY, is_forwarded, key_of, spelled
 
 # Each starts with a literal, which the matcher finds far faster than a choice of them.
 _FINDS_ATTRIBUTES = (
@@ -36,32 +38,37 @@ _FINDERS = {
     dotted.rpartition(".")[2]
     for dotted in (*_BY_NAME, *_EVERY_NAME, *_OF_ANYTHING, *_IMPORTING, *_LISTING, *_OF_GLOBALS)
 }
-_ANY = ".*"
 
 
 @dataclass(frozen=True)
 class Lookup:
     path: str
     node: ast.AST
-    within: ast.expr | str  # the object searched, or one of the three words below
+    within: ast.expr | str  # the object searched, or one of the words below
     pattern: str  # of the names that it may ask for
+    forwards: bool = False  # it asks only for what was asked of its own object, as a proxy does
 
     @property
     def is_blind(self) -> bool:
-        return not self.pattern.replace(_ANY, "")
+        return not self.pattern.replace(ANY, "")
 
     def fits(self, name: str) -> bool:
         return bool(re.fullmatch(self.pattern, name))
 
 
-GLOBALS, MODULES, ANYTHING = "globals", "modules", "anything"
+GLOBALS, MODULES, ANY_MODULE, ANYTHING = "globals", "modules", "any module", "anything"
 
 
 @remembered
 def reaches_global(codebase: Codebase, path: str, name: str) -> bool:
-    """Whether a computed lookup may find this module-level name."""
+    """Whether a computed lookup, or an attribute of what may be the module, may find this global."""
+    asking = ((user, node.value) for user, node in _asking(codebase, name) if not is_test_path(user))
+    if any(receiver(codebase, *each) is None for each in asking) and _is_passed_around(codebase, path):
+        return True
     for lookup in _attribute_lookups(codebase, {path}, name):
         if not lookup.fits(name) or lookup.within == MODULES:
+            continue
+        if lookup.forwards and not any(meaning(codebase, *each) is None for each in _asking(codebase, name)):
             continue
         if lookup.within == GLOBALS:
             source = codebase.source(lookup.path)
@@ -74,8 +81,9 @@ def reaches_global(codebase: Codebase, path: str, name: str) -> bool:
         if isinstance(kind, Module) and kind.file:
             if kind.file == path or has_word(codebase.content(kind.file), name):
                 return True
-        elif kind is None and _is_passed_around(codebase, path) and _is_near(codebase, lookup, {path}):
-            return True
+        elif kind is None and (lookup.within == ANY_MODULE or _is_passed_around(codebase, path)):
+            if _is_near(codebase, lookup, {path}):
+                return True
     return False
 
 
@@ -85,7 +93,9 @@ def reaches_member(codebase: Codebase, cls: Class, name: str) -> bool:
     classes = family(codebase, cls)
     paths = {each.path for each in classes}
     for lookup in _attribute_lookups(codebase, paths, name):
-        if lookup.fits(name) and lookup.within != MODULES:
+        if lookup.forwards and not _is_asked_of_a_stranger(codebase, classes, name):
+            continue
+        if lookup.fits(name) and lookup.within not in (MODULES, ANY_MODULE):
             if lookup.within == GLOBALS:
                 if lookup.path in paths and isinstance(lookup.node, ast.Call) and lookup.node.args:
                     return True  # eval or exec
@@ -110,6 +120,19 @@ def reaches_module(codebase: Codebase, path: str) -> bool:
             elif lookup.fits(dotted) or lookup.fits(f".{module_word(path)}"):
                 return True
     return False
+
+
+def _asking(codebase: Codebase, name: str) -> Iterator[tuple[str, ast.Attribute]]:
+    for path in codebase.mentioning(name):
+        nodes = source.nodes(ast.Attribute) if (source := codebase.source(path)) else []
+        yield from ((path, node) for node in nodes if node.attr == name)
+
+
+def _is_asked_of_a_stranger(codebase: Codebase, classes: list[Class], name: str) -> bool:
+    """Of what may be a proxy, and is known not to be one of these classes; or by a library, of anything."""
+    kinds = (receiver(codebase, path, node.value) for path, node in _asking(codebase, name))
+    lines = (ancestry(codebase, kind) for kind in kinds if isinstance(kind, Class) and kind not in classes)
+    return name in PROTOCOLS or any(members(codebase, each, "__getattr__") for line in lines for each in line)
 
 
 def _stars(codebase: Codebase, path: str, target: str, name: str) -> bool:
@@ -191,10 +214,18 @@ def _lookups(codebase: Codebase, path: str) -> list[Lookup]:
     callees = {call.func for call in calls}
     handed_on = [node for node in source.nodes(ast.Name) if node.id in _FINDERS and node not in callees]
     return [
-        Lookup(path, node, *found)
+        Lookup(path, node, *found, forwards=_forwards(source, node))
         for node in (*calls, *handed_on, *source.nodes(ast.Attribute))
         if (found := _lookup(codebase, path, source, node))
     ]
+
+
+def _forwards(source: Source, node: ast.AST) -> bool:
+    match node:
+        case ast.Call(func=ast.Name(id="getattr"), args=[_, name, *_]):
+            return is_forwarded(source, name)
+        case _:
+            return False
 
 
 def _lookup(
@@ -202,56 +233,31 @@ def _lookup(
 ) -> tuple[ast.expr | str, str] | None:
     if isinstance(node, ast.Attribute):
         if node.attr in ("__dict__", "__getattribute__"):
-            return node.value, _key(source, node)
+            return node.value, key_of(codebase, path, source, node)
         if node.attr == "modules" and foreign_name(codebase, path, node) == "sys.modules":
-            return MODULES, _key(source, node)
-        return (ANYTHING, _key(source, node)) if node.attr in ("f_globals", "__globals__") else None
+            return MODULES, key_of(codebase, path, source, node)
+        is_namespace = node.attr in ("f_globals", "__globals__")
+        return (ANY_MODULE, key_of(codebase, path, source, node)) if is_namespace else None
     if not isinstance(node, ast.Call):  # as in `default=vars`
-        return (ANYTHING, _ANY) if foreign_name(codebase, path, node) in (*_BY_NAME, *_EVERY_NAME) else None
+        match source.parents[node], source.scopes.around[node].node:
+            case ast.Tuple(elts=[_, ast.Tuple(elts=[subject, _])]), ast.FunctionDef(
+                name="__reduce__" | "__reduce_ex__"
+            ) if last_name(node) == "getattr":
+                return subject, ANY
+            case _:
+                pass
+        return (ANYTHING, ANY) if foreign_name(codebase, path, node) in (*_BY_NAME, *_EVERY_NAME) else None
     callee, arguments = foreign_name(codebase, path, node.func), node.args
     if callee in _BY_NAME and arguments:
-        return arguments[0], _pattern(source, arguments[1]) if arguments[1:] else _ANY
+        return arguments[0], spelled(codebase, path, source, arguments[1]) if arguments[1:] else ANY
     if callee in _EVERY_NAME and arguments:
-        return arguments[0], _key(source, node)
+        return arguments[0], key_of(codebase, path, source, node)
     if callee in _OF_ANYTHING:
-        return ANYTHING, "|".join(_pattern(source, each) for each in arguments)
+        return ANYTHING, "|".join(spelled(codebase, path, source, each) for each in arguments)
     if callee in _IMPORTING or callee in _LISTING:
-        return MODULES, _pattern(source, arguments[0]) if arguments and callee in _IMPORTING else _ANY
+        is_named = arguments and callee in _IMPORTING
+        return MODULES, spelled(codebase, path, source, arguments[0]) if is_named else ANY
     is_top = not source.scopes.around[node].is_local
     if callee in ("globals", "eval", "exec") or (is_top and callee in ("locals", "vars", "dir")):
-        return GLOBALS, _key(source, node) if callee == "globals" else _ANY
+        return GLOBALS, key_of(codebase, path, source, node) if callee == "globals" else ANY
     return None
-
-
-def _key(source: Source, namespace: ast.AST) -> str:
-    """The pattern of the one key taken from a namespace; any name if it is used whole."""
-    match outer := source.parents[namespace]:
-        case ast.Subscript(slice=key) if key is not namespace:
-            return _pattern(source, key)
-        case ast.Attribute(attr="get" | "pop" | "setdefault") if isinstance(
-            call := source.parents[outer], ast.Call
-        ):
-            return _pattern(source, call.args[0]) if call.args else _ANY
-        case _:
-            return _ANY
-
-
-def _pattern(source: Source, node: ast.AST, follow: bool = True) -> str:
-    match node:
-        case ast.Constant(value=str(text)):
-            return re.escape(text)
-        case ast.JoinedStr(values=parts):
-            return "".join(_pattern(source, part, follow) for part in parts)
-        case ast.BinOp(op=ast.Add()):
-            return _pattern(source, node.left, follow) + _pattern(source, node.right, follow)
-        case ast.BinOp(op=ast.Mod(), left=ast.Constant(value=str(text))):
-            return _ANY.join(map(re.escape, re.split(r"%[^a-z(]*[a-z]|%\(\w+\)\w", text)))
-        case ast.Call(func=ast.Attribute(attr="format", value=ast.Constant(value=str(text)))):
-            return _ANY.join(map(re.escape, re.split(r"\{.*?\}", text)))
-        case ast.Name(id=name) if follow:
-            bindings = source.scopes.bindings(source.scopes.home(node), name)
-            if len(bindings) == 1 and isinstance(assignment := source.parents[bindings[0]], ast.Assign):
-                return _pattern(source, assignment.value, follow=False)
-            return _ANY
-        case _:
-            return _ANY

@@ -7,7 +7,11 @@ from verifier.names.codebase import Codebase, has_word
 from verifier.names.source import Source
 
 _PROSE = re.compile(
-    r"(?i)\.(md|rst|adoc)$|(^|/)(readme|changes|changelog|history|news|licen[cs]e)[^/.]*(\.txt)?$"
+    r"(?i)\.(md|rst|adoc|[1-9])$|(^|/)(pkg-info|readme|changes|changelog|history|news|licen[cs]e)[^/.]*(\.txt)?$"
+)
+_GENERICS = (
+    *("Optional", "Union", "Callable", "Type", "List", "Dict", "Tuple", "Set", "Iterable", "Iterator"),
+    *("Sequence", "Mapping", "type", "list", "dict", "tuple", "set"),
 )
 _REPORTING = ("debug", "info", "warning", "warn", "error", "exception", "critical")
 
@@ -27,6 +31,8 @@ def other_files_with(codebase: Codebase, word: str, prose: bool = False) -> list
         word, (path for path, entry in codebase.snapshot.items() if not entry.ignored)
     )
     others = (path for path in found if not (path.endswith(".py") and codebase.source(path)))
+    alone = re.compile(rb"(?<!\w)(?<![a-z]-)%b(?!\w|-[a-z])" % re.escape(word.encode()))  # not `line-length`
+    others = (path for path in others if prose or codebase.matches(path, alone))
     return [
         p for p in others if prose or not _PROSE.search(p) or _is_in_example(codebase.snapshot.text(p), word)
     ]
@@ -39,6 +45,29 @@ def is_in_annotation(source: Source, node: ast.AST) -> bool:
             return True
         node = outer
     return False
+
+
+def is_type(source: Source, string: ast.Constant) -> bool:
+    """A quoted annotation, or a type given to `cast` and its like."""
+    inner, outer = string, source.parents[string]
+    while isinstance(outer, ast.Tuple | ast.List | ast.BinOp):
+        inner, outer = outer, source.parents[outer]
+    match outer:
+        case ast.Subscript(value=generic):
+            last = ast.unparse(generic).rpartition(".")[2]
+            if last == "Literal" or (
+                last == "Annotated" and getattr(inner, "elts", [string])[0] is not string
+            ):
+                return False
+            return last in _GENERICS or is_in_annotation(source, string)
+        case ast.Call(func=callee, args=[first, *_]):
+            return first is inner and ast.unparse(callee).rpartition(".")[2] == "cast"
+        case ast.keyword(arg=name):
+            return name == "bound"
+        case ast.AnnAssign(annotation=annotation) if ast.unparse(annotation).endswith("TypeAlias"):
+            return True
+        case _:
+            return is_in_annotation(source, string)
 
 
 def _is_for_people(source: Source, node: ast.Constant, word: str) -> bool:

@@ -126,6 +126,28 @@ class Scopes:
                 pending += [(child, scope) for child in reversed(children(node))]
             elif type(node) not in _EMPTY:
                 pending += reversed(list(self._enter(node, scope)))
+        for node, scope in self.opened_by.items():
+            if isinstance(node, ast.ClassDef):
+                self._settle_early_reads(node, scope)
+
+    def _settle_early_reads(self, cls: ast.ClassDef, scope: Scope) -> None:
+        """Until a class body has bound a name, reading it gives the global, as in `@check` on `def check`."""
+        seen: set[str] = set()
+        for statement in cls.body:
+            if not (names := defined_by(statement)) and hasattr(statement, "body"):
+                return  # what a block binds is not certain
+            for name in (name for name in names if name in self.module.bound and name not in seen):
+                own = [(n, each) for n, each in enumerate(self.named[name]) if each.scope is scope]
+                first = min((getattr(each.node, "lineno", 0) for _, each in own if each.binds), default=0)
+                for number, each in own if first >= statement.lineno else ():
+                    if (
+                        isinstance(each.node, ast.Name)
+                        and not each.binds
+                        and each.node.lineno <= (statement.end_lineno or 0)
+                    ):
+                        self.around[each.node] = self.module
+                        self.named[name][number] = Occurrence(name, each.node, self.module, False)
+            seen.update(names)
 
     def variable(self, home: Scope, name: str) -> list[Occurrence]:
         if name not in self._variables:

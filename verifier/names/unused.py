@@ -34,9 +34,8 @@ def is_wanted_elsewhere(codebase: Codebase, path: str, name: str) -> bool:
             owners = (meaning(codebase, user, n.value) for n in source.nodes(ast.Attribute) if n.attr == name)
             if any(isinstance(owner, Module) and owner.file == path for owner in owners):
                 return True
-            if any(
-                string.value == name or dotted in str(string.value) for string in strings_with(source, name)
-            ):
+            strings = (each for each in strings_with(source, name) if each not in source.listed)
+            if any(string.value == name or dotted in str(string.value) for string in strings):
                 return True
     return False
 

@@ -146,7 +146,7 @@ def _require_steady(base: Codebase, source: Source, node: ast.expr, meant: Meani
     """`module.name` is looked up at each use and `name` once, which differs if anything rebinds it."""
     parts, new_parts = ast.unparse(node).split("."), new.split(".")
     require(isinstance(getattr(node, "ctx", None), ast.Load))
-    require(not any(is_patched(base, name) for name in {*parts, *new_parts}))
+    require(not any(is_patched(base, name, members_too=False) for name in {*parts, *new_parts}))
     if isinstance(meant, Symbol):
         require(is_fixed(base, meant))
     elif isinstance(meant, Foreign) and len(parts) != len(new_parts):

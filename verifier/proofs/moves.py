@@ -3,6 +3,7 @@
 import ast
 from collections import defaultdict
 
+from verifier.layout import is_test_path
 from verifier.names.classes import Class
 from verifier.names.codebase import Codebase, module_word
 from verifier.names.effects import is_inert
@@ -10,7 +11,7 @@ from verifier.names.graph import imports_of
 from verifier.names.hooks import may_be_global_hook
 from verifier.names.lookups import reaches_global, reaches_module
 from verifier.names.meanings import Symbol, definition, global_meaning, meaning, uses
-from verifier.names.mentions import is_in_annotation, other_files_with, strings_with
+from verifier.names.mentions import is_type, other_files_with, strings_with
 from verifier.names.privacy import is_dunder, is_public, is_run_by_name
 from verifier.names.scopes import Function, defined_by
 from verifier.names.unused import is_wanted_elsewhere
@@ -97,14 +98,17 @@ def _require_movable(base: Codebase, symbol: Symbol, is_dropped: bool) -> None:
         require(not reaches_global(base, symbol.path, symbol.name))
         require(not other_files_with(base, symbol.name))
         require(not may_be_global_hook(base, symbol))
-        for user in (source_of(base, path) for path in base.mentioning(symbol.name)):
-            require(
-                all(s in user.listed or is_in_annotation(user, s) for s in strings_with(user, symbol.name))
+        for path in base.mentioning(symbol.name):
+            user = source_of(base, path)
+            strings = (
+                s for s in strings_with(user, symbol.name) if not (s in user.listed or is_type(user, s))
             )
+            # A test or a doctest that reaches it by its old place fails on the change.
+            require(all(is_test_path(path) or isinstance(user.parents[s], ast.Expr) for s in strings))
 
 
 def _is_patched_here(base: Codebase, path: str, name: str) -> bool:
-    return is_patched(base, name) and is_wanted_elsewhere(base, path, name)
+    return is_patched(base, name, members_too=False) and is_wanted_elsewhere(base, path, name)
 
 
 def _relocate(draft: Draft, origin: str, targets: dict[str, str]) -> Codebase:

@@ -10,8 +10,17 @@ from verifier.names.exports import exports
 from verifier.names.hooks import may_be_global_hook
 from verifier.names.locations import Module
 from verifier.names.lookups import reaches_global
-from verifier.names.meanings import Symbol, dotted_meaning, global_meaning, meaning, member, uses, variable
-from verifier.names.mentions import is_in_annotation
+from verifier.names.meanings import (
+    Symbol,
+    dotted_meaning,
+    foreign_name,
+    global_meaning,
+    meaning,
+    member,
+    uses,
+    variable,
+)
+from verifier.names.mentions import is_type, strings_with
 from verifier.names.privacy import is_public, is_run_by_name
 from verifier.names.scopes import Function, bound_by
 from verifier.names.source import Source
@@ -67,7 +76,8 @@ def _rename(draft: Draft, old: Symbol, new: Symbol, line: int) -> None:
     editor = Editor(base)
     for path in base.mentioning(old.name):
         _rename_in(editor, path, old, new.name)
-    follow_strings(draft, editor, old.name, partial(_read, base, old, new.name))
+    _relabel(draft, editor, old, new.name)
+    follow_strings(draft, editor, old.name, partial(_read, base, draft.head, old, new.name))
     after = editor.done()
     starring = (path for path in base.mentioning(new.name) if source_of(base, path).stars)
     require_same_bindings(
@@ -75,6 +85,16 @@ def _rename(draft: Draft, old: Symbol, new: Symbol, line: int) -> None:
     )
     message = f"`{old.name}` is renamed to `{new.name}`, and every reference follows"
     draft.accept(after, Proof("rename", new.path, line, message, public))
+
+
+def _relabel(draft: Draft, editor: Editor, old: Symbol, new: str) -> None:
+    """A type variable repeats its name, for type checkers alone."""
+    match source_of(draft.base, old.path).definitions[old.name]:
+        case ast.Assign(value=ast.Call(func=maker, args=[ast.Constant(value=old.name) as label, *_])):
+            if foreign_name(draft.base, old.path, maker) in ("typing.TypeVar", "typing.ParamSpec"):
+                editor.replace(old.path, label, f'"{new}"')
+        case _:
+            pass
 
 
 def _is_left_behind(draft: Draft, old: Symbol) -> bool:
@@ -126,10 +146,14 @@ def _aliases(base: Codebase, path: str, source: Source, old: Symbol) -> Iterator
 
 
 def _read(
-    base: Codebase, old: Symbol, new: str, path: str, source: Source, string: ast.Constant
+    base: Codebase, head: Codebase, old: Symbol, new: str, path: str, source: Source, string: ast.Constant
 ) -> str | None:
     outer = source.parents[string]
-    if string in source.listed or is_in_annotation(source, string):
+    if isinstance(outer, ast.Expr):  # a doctest, which fails if it is run and this is wrong
+        renamed, after = with_word(string, old.name, new), head.source(path)
+        is_adopted = after and any(each.value == renamed for each in strings_with(after, new))
+        return renamed if is_adopted else str(string.value)
+    if string in source.listed or is_type(source, string):
         found = global_meaning(base, path, old.name) or Module(None)
     elif owner := dotted_owner(string, old.name):
         found = member(base, dotted_meaning(base, path, owner), old.name)

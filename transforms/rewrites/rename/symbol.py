@@ -4,7 +4,6 @@ import ast
 import re
 
 from transforms.editing.draft import Draft, place
-from transforms.editing.usage import is_type
 from transforms.editing.variables import require_free, respell_uses, scopes_using
 from transforms.errors import Declined
 from transforms.finding.documents import follow_dotted, follow_examples, means, named_attributes
@@ -15,6 +14,7 @@ from verifier.names.exports import starred
 from verifier.names.imports import Import
 from verifier.names.locations import Module
 from verifier.names.meanings import Symbol, foreign_name, global_meaning, meaning
+from verifier.names.mentions import is_type
 from verifier.names.privacy import is_dunder
 from verifier.names.scopes import Function, Scope
 from verifier.names.source import Source
