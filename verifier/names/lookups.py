@@ -81,8 +81,9 @@ def reaches_global(codebase: Codebase, path: str, name: str) -> bool:
         if isinstance(kind, Module) and kind.file:
             if kind.file == path or has_word(codebase.content(kind.file), name):
                 return True
-        elif kind is None and (lookup.within == ANY_MODULE or _is_passed_around(codebase, path)):
-            if _is_near(codebase, lookup, {path}):
+        elif kind is None:
+            may_be_it = lookup.within == ANY_MODULE or _is_passed_around(codebase, path)
+            if may_be_it and _is_near(codebase, lookup, {path}):
                 return True
     return False
 
