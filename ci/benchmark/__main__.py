@@ -3,6 +3,7 @@
 timings       the gate and its peers against the plain suite (the default)
 selection     seeded breaking edits: does the index ever rule out the tests that would fail?
 refactorings  seeded transforms, judged by half the tests: does one that is SAFE break the other half?
+navigation    planning a rename from a cold start, and warm navigation, in Django
 prepare       only download and install the projects; the others then need no network
 """
 
@@ -15,9 +16,9 @@ from pathlib import Path
 
 from platformdirs import user_cache_path
 
-from ci.benchmark import refactorings, selection, timings
+from ci.benchmark import navigation, refactorings, selection, timings
 from ci.benchmark.edits import Drawer
-from ci.benchmark.projects import QUICK, RECIPES, prepared
+from ci.benchmark.projects import HUGE, QUICK, RECIPES, prepared
 
 
 def _arguments() -> argparse.Namespace:
@@ -25,7 +26,12 @@ def _arguments() -> argparse.Namespace:
         "benchmark", None, __doc__, formatter_class=argparse.RawTextHelpFormatter
     )
     add, peers = parser.add_argument, timings.CONTENDERS
-    add("task", nargs="?", choices=("timings", "selection", "refactorings", "prepare"), default="timings")
+    add(
+        "task",
+        nargs="?",
+        choices=("timings", "selection", "refactorings", "navigation", "prepare"),
+        default="timings",
+    )
     add("--projects", nargs="+", choices=RECIPES, metavar="NAME", help=f"of {', '.join(RECIPES)}")
     add("--seed", type=int, default=0)
     add("--python", default=sys.executable, help="the interpreter for the projects")
@@ -47,15 +53,19 @@ def main() -> int:
         given.folder.resolve(),
         os.path.realpath(given.python) if os.sep in given.python else given.python,
     )
-    names = given.projects or {"selection": QUICK, "refactorings": refactorings.PROJECTS}.get(
-        given.task, RECIPES
-    )
+    names = given.projects or {
+        "selection": QUICK,
+        "refactorings": refactorings.PROJECTS,
+        "navigation": HUGE,
+    }.get(given.task, RECIPES)
     projects = [prepared(name, folder, python) for name in names]
     with tempfile.TemporaryDirectory(prefix="cache-", dir=folder) as cache:
         os.environ["XDG_CACHE_HOME"] = cache  # the gate starts with no index and no memory
         os.environ["XDG_STATE_HOME"] = cache
         if given.task == "refactorings":
             return refactorings.main(projects, given.seed, given.transforms)
+        if given.task == "navigation":
+            return max(navigation.main(project, given.seed) for project in projects)
         if given.task == "selection":
             return selection.main(projects, given.seed, given.edits, given.timeout)
         if given.task == "timings":
