@@ -82,14 +82,14 @@ class _Discharger:
         if not (waiting := self._waiting(on_base=True)):
             return
         marks = list(dict.fromkeys(mark for _, way in waiting for mark in way.marks))
-        rounds = list(self._base_tests(head))
+        rounds, failing = list(self._base_tests(head)), self._judged.run.failures
         bench = Bench(self._suite, aligned(self._context).base, marks)
         bench.expect(self._if_cheap(name for tests, _ in rounds for name in tests or ()))
         for tests, is_last in rounds:
             with bench:
                 if self._waiting(on_base=True):
                     run = bench.record(tests, "Running the old code") if tests != [] else Run()
-                    passing = dict.fromkeys(n for n in run.passed if n not in self._judged.run.failures)
+                    passing = dict.fromkeys(n for n in run.passed if n not in failing)
                     self._attempt(Prober(bench, run, passing, self._examiner), True, is_last)
         bench.dismiss()
 
