@@ -29,6 +29,54 @@ def test_deferring_a_module_that_acts_is_never_safe(project, new):
     assert "import-deferred" in codes(report)
 
 
+FROM = "from rates import RATE\n\n\ndef rate():\n    return RATE\n"
+TELLING = {
+    "the name is rebound": (
+        {"app.py": FROM, "rates.py": "RATE = 2\n\n\ndef raise_it():\n    global RATE\n    RATE += 1\n"},
+        "lazy " + FROM,
+    ),
+    "globals() gives the placeholder": (
+        {"app.py": FROM + "\n\ndef setting(name):\n    return globals()[name]\n"},
+        "lazy " + FROM + "\n\ndef setting(name):\n    return globals()[name]\n",
+    ),
+    "only a script still loads it": (
+        {"rates.py": ACTS, "app.py": APP + "\n\nif __name__ == '__main__':\n    import rates\n"},
+        "lazy " + APP + "\n\nif __name__ == '__main__':\n    import rates\n",
+    ),
+    "it still loads, after what relied on it": (
+        {
+            "rates.py": ACTS,
+            "mode.py": "import os\n\nMODE = os.environ.get('RATES')\n",
+            "shop.py": "import mode\nimport rates\n",
+            "app.py": APP.replace("\n", "\nimport shop\n", 1),
+        },
+        "lazy " + APP.replace("\n", "\nimport shop\n", 1),
+    ),
+    "within a block": (
+        {"rates.py": ACTS, "app.py": "if __name__:\n    " + APP},
+        "if __name__:\n    lazy " + APP,
+    ),
+}
+
+
+@pytest.mark.parametrize("name", TELLING)
+def test_deferring_stays_open_where_something_could_tell(project, name):
+    base, new = TELLING[name]
+    project.commit(FILES | base)
+    report = project.verify({"app.py": new})
+    assert (report.verdict, "import-deferred" in codes(report)) == ("UNPROVEN", True)
+
+
+def test_deferring_a_module_that_has_already_loaded_is_safe(project):
+    project.commit(FILES | {"rates.py": ACTS, "shop.py": "import rates\n", "app.py": "import shop\n" + APP})
+    assert project.verify({"app.py": "import shop\nlazy " + APP}).verdict == "SAFE"
+
+
+def test_deferring_a_name_that_is_bound_once_is_safe(project):
+    project.commit(FILES | {"app.py": FROM})
+    assert project.verify({"app.py": "lazy " + FROM}).verdict == "SAFE"
+
+
 def test_deferring_a_module_that_only_defines_is_safe(project):
     project.commit(FILES)
     assert project.verify({"app.py": "lazy " + APP}).verdict == "SAFE"

@@ -36,6 +36,18 @@ VALUE = "def f():\n    return 7\n"
 CALL = "def run():\n    return "
 
 REFUSED = {
+    "a name that is rebound is fetched later": restyled(
+        "from p.lib import n, bump\n" + CALL + "bump() or n\n",
+        "lazy from p.lib import n, bump\n" + CALL + "bump() or n\n",
+    ),
+    "a name that is rebound is fetched sooner": restyled(
+        "lazy from p.lib import n, bump\n" + CALL + "bump() or n\n",
+        "from p.lib import n, bump\n" + CALL + "bump() or n\n",
+    ),
+    "a lookup finds the placeholder of a lazy name": restyled(
+        "from p.lib import f\n" + CALL + "callable(globals()['F'.lower()])\n",
+        "lazy from p.lib import f\n" + CALL + "callable(globals()['F'.lower()])\n",
+    ),
     "another value of a global": move("def _f(n):\n    return K\n", needs="K = 1\n", there="K = 2\n"),
     "a builtin is shadowed there": move(
         "def _f(n):\n    return abs(n)\n", there="def abs(n):\n    return 0\n"

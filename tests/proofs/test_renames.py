@@ -32,7 +32,73 @@ ASK = "def _ask(thing, name):\n    return getattr(thing, name)\n"
 SIZE = "def run():\n    return Box()._size()\n"
 META = "class Meta(type):\n    def __instancecheck__(cls, other):\n        return True\n"
 
+
+def behind_a_proxy(asked):
+    user = f"import _lib\n{PROXY}lib = Proxy(_lib)\ndef run(k='f'):\n    return {asked}\n"
+    return Case({"_lib.py": F, "m.py": user, "main.py": RUN}, {"_lib.py": ("_f", "_g")})
+
+
 REFUSED = {
+    "asked of a proxy by a string": module(
+        BOX + PROXY + "def run():\n    return hasattr(Proxy(Box()), '_size')\n", "def _size", "def _count"
+    ),
+    "asked of a proxy by a computed name": module(
+        BOX + PROXY + "def run(k='size'):\n    return hasattr(Proxy(Box()), '_' + k)\n", "_size", "_count"
+    ),
+    "asked by the base class of a proxy": module(
+        BOX
+        + "class Base:\n    def size(self):\n        return self._size()\n"
+        + PROXY.replace("Proxy", "Proxy(Base)")
+        + "def run():\n    return Proxy(Box()).size()\n",
+        *("def _size", "def _count"),
+    ),
+    "asked of a proxy for a module": behind_a_proxy("lib._f(1)"),
+    "asked of a proxy for a module by a string": behind_a_proxy("hasattr(lib, '_f')"),
+    "asked of a proxy for a module by a computed name": behind_a_proxy("hasattr(lib, '_' + k)"),
+    "set through a namespace that is updated in place": module(
+        "class Box:\n    _size = 3\n    def load(self, more):\n        d = self.__dict__\n        d |= more\n"
+        "        d['loaded'] = True\n        return self._size\n"
+        "def run():\n    return Box().load({'_SIZE'.lower(): 4})\n",
+        *("_size", "_count"),
+    ),
+    "asked by a helper under another name": Case(
+        {
+            "_lib.py": ASK + "_ask(1, 'real')\n",
+            "m.py": "from _lib import _ask as get\n"
+            + BOX
+            + "def run(k='size'):\n    return get(Box(), '_' + k)()\n",
+            "main.py": RUN,
+        },
+        {"m.py": ("_size", "_count")},
+    ),
+    "a metaclass asks for the member": module(
+        META.replace("True", "cls._size(other)")
+        + BOX.replace("Box", "Box(metaclass=Meta)")
+        + "def run():\n    return isinstance(1, Box)\n",
+        *("def _size", "def _count"),
+    ),
+    "a metaclass reads the class's name": module(
+        META.replace("True", "other == cls.__name__.lower()")
+        + "class _Box(metaclass=Meta):\n    pass\ndef run():\n    return isinstance('_box', _Box)\n",
+        *("_Box", "_Bag"),
+    ),
+    "text given to a method called cast": module(
+        F + "class Column:\n    def cast(self, to):\n        return to\n"
+        "def run():\n    return Column().cast('_f'), _f(1)\n",
+        *("_f", "_g"),
+    ),
+    "text given as a bound": module(F + "def run():\n    return dict(bound='_f'), _f(1)\n", "_f", "_g"),
+    "a template subtracts from it": Case(
+        {
+            "m.py": BOX + "def run():\n    return Box()._size()\n",
+            "page.html": "{{ box._size-box.used }}",
+        },
+        {"m.py": ("_size", "_count")},
+    ),
+    "its wrapper names its parameter": module(
+        WRAP + "@wrap\n" + F + "def run():\n    return _f(n=1)\n",
+        *("_f(n):\n    return n", "_f(k):\n    return k", "n=1", "k=1"),
+    ),
     "asked of a proxy": module(
         BOX + PROXY + "def run():\n    return Proxy(Box())._size()\n", "def _size", "def _count"
     ),
@@ -240,6 +306,14 @@ SHAPES = (
 )
 
 PROVEN = {
+    "a key of something called type": module(
+        F + "def run():\n    type = {}\n    type['_f'] = _f(1)\n    return type\n", "_f", "_g", left=["m.py"]
+    ),
+    "read by a class on the line that binds the same name": Case(
+        {"m.py": "_k = 1\nclass A:\n    _k = 2; n = _k\ndef run():\n    return A.n, _k\n", "main.py": RUN},
+        {"m.py": ("_k = 1", "_j = 1", "n = _k", "n = _j", ", _k", ", _j")},
+        left=["m.py"],
+    ),
     "beside a proxy": module(BOX + PROXY + SIZE, "_size", "_count"),
     "beside a helper that asks for other names": module(
         BOX + ASK + "_ask(Box(), '__doc__')\n" + SIZE, "_size", "_count"

@@ -90,6 +90,11 @@ def _is_plain_metaclass(codebase: Codebase, path: str, node: ast.expr) -> bool:
     return only_checks and bases in (["type"], ["abc.ABCMeta"]) and not own.node.keywords
 
 
+def _is_metaclass(codebase: Codebase, cls: Class) -> bool:
+    bases = ((each.path, base) for each in ancestry(codebase, cls) for base in each.node.bases)
+    return any(foreign_name(codebase, *base) in ("type", "abc.ABCMeta") for base in bases)
+
+
 def is_exception(codebase: Codebase, cls: Class) -> bool:
     """For a plain class, whose outside bases are all known."""
     bases = ((each.path, base) for each in ancestry(codebase, cls) for base in each.node.bases)
@@ -183,7 +188,8 @@ def _bound_to(codebase: Codebase, path: str, binding: ast.AST, depth: int) -> Cl
             and parameters(function.args)[0] is binding
             and "staticmethod" not in decorator_names(codebase, path, function)
         ):
-            return Class(path, owner)
+            # A metaclass's methods are given any class that it makes.
+            return None if _is_metaclass(codebase, Class(path, owner)) else Class(path, owner)
         return binding.annotation and _annotated(codebase, path, binding.annotation)
     match source.parents[binding]:
         case ast.AnnAssign(annotation=annotation):

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import filterfalse
 
 from verifier.layout import is_test_path
-from verifier.names.classes import Class, ancestry, members, receiver
+from verifier.names.classes import Class, members, receiver
 from verifier.names.codebase import Codebase, has_word, module_word, remembered
 from verifier.names.exports import starred
 from verifier.names.families import family
@@ -68,7 +68,10 @@ def reaches_global(codebase: Codebase, path: str, name: str) -> bool:
     for lookup in _attribute_lookups(codebase, {path}, name):
         if not lookup.fits(name) or lookup.within == MODULES:
             continue
-        if lookup.forwards and not any(meaning(codebase, *each) is None for each in _asking(codebase, name)):
+        if lookup.forwards and not (
+            any(meaning(codebase, *each) is None for each in _asking(codebase, name))
+            or _is_asked_of_a_proxy(codebase, name)
+        ):
             continue
         if lookup.within == GLOBALS:
             source = codebase.source(lookup.path)
@@ -94,7 +97,7 @@ def reaches_member(codebase: Codebase, cls: Class, name: str) -> bool:
     classes = family(codebase, cls)
     paths = {each.path for each in classes}
     for lookup in _attribute_lookups(codebase, paths, name):
-        if lookup.forwards and not _is_asked_of_a_stranger(codebase, classes, name):
+        if lookup.forwards and not (name in PROTOCOLS or _is_asked_of_a_proxy(codebase, name)):
             continue
         if lookup.fits(name) and lookup.within not in (MODULES, ANY_MODULE):
             if lookup.within == GLOBALS:
@@ -129,11 +132,20 @@ def _asking(codebase: Codebase, name: str) -> Iterator[tuple[str, ast.Attribute]
         yield from ((path, node) for node in nodes if node.attr == name)
 
 
-def _is_asked_of_a_stranger(codebase: Codebase, classes: list[Class], name: str) -> bool:
-    """Of what may be a proxy, and is known not to be one of these classes; or by a library, of anything."""
-    kinds = (receiver(codebase, path, node.value) for path, node in _asking(codebase, name))
-    lines = (ancestry(codebase, kind) for kind in kinds if isinstance(kind, Class) and kind not in classes)
-    return name in PROTOCOLS or any(members(codebase, each, "__getattr__") for line in lines for each in line)
+@remembered
+def _is_asked_of_a_proxy(codebase: Codebase, name: str) -> bool:
+    """Whether an attribute, a string or a computed lookup asks for it where a `__getattr__` may answer."""
+    subjects = [(path, node.value) for path, node in _asking(codebase, name)]
+    for path in codebase.mentioning(name):
+        for call in source.nodes(ast.Call) if (source := codebase.source(path)) else ():
+            if any(isinstance(each, ast.Constant) and each.value == name for each in call.args[1:2]):
+                subjects.append((path, call.args[0]))
+    for lookup in _attribute_lookups(codebase, set(codebase.mentioning("__getattr__")), name):
+        is_by_name = isinstance(lookup.node, ast.Call) and last_name(lookup.node.func) in _BY_NAME
+        if is_by_name and not lookup.forwards and lookup.fits(name) and not isinstance(lookup.within, str):
+            subjects.append((lookup.path, lookup.within))
+    kinds = {kind for each in subjects if isinstance(kind := receiver(codebase, *each), Class)}
+    return any(members(codebase, each, "__getattr__") for kind in kinds for each in family(codebase, kind))
 
 
 def _stars(codebase: Codebase, path: str, target: str, name: str) -> bool:

@@ -13,6 +13,8 @@ _GENERICS = (
     *("Optional", "Union", "Callable", "Type", "List", "Dict", "Tuple", "Set", "Iterable", "Iterator"),
     *("Sequence", "Mapping", "type", "list", "dict", "tuple", "set"),
 )
+_VARIABLES = ("TypeVar", "ParamSpec")
+_OFFERS_TYPES = re.compile(r"typing|collections|compat")
 _REPORTING = ("debug", "info", "warning", "warn", "error", "exception", "critical")
 
 
@@ -31,7 +33,9 @@ def other_files_with(codebase: Codebase, word: str, prose: bool = False) -> list
         word, (path for path, entry in codebase.snapshot.items() if not entry.ignored)
     )
     others = (path for path in found if not (path.endswith(".py") and codebase.source(path)))
-    alone = re.compile(rb"(?<!\w)(?<![a-z]-)%b(?!\w|-[a-z])" % re.escape(word.encode()))  # not `line-length`
+    # Not a part of `line-length`; but a template may subtract, as in `order.total-order.paid`.
+    escaped = re.escape(word.encode())
+    alone = re.compile(rb"(?<!\w)(?<![a-z]-)%b(?!\w|-[a-z])|\.%b-" % (escaped, escaped))
     others = (path for path in others if prose or codebase.matches(path, alone))
     return [
         p for p in others if prose or not _PROSE.search(p) or _is_in_example(codebase.snapshot.text(p), word)
@@ -59,22 +63,36 @@ def is_type(source: Source, string: ast.Constant) -> bool:
                 last == "Annotated" and getattr(inner, "elts", [string])[0] is not string
             ):
                 return False
-            return last in _GENERICS or is_in_annotation(source, string)
+            return (last in _GENERICS and _is_for_types(source, generic)) or is_in_annotation(source, string)
         case ast.Call(func=callee, args=[first, *_]):
-            return first is inner and ast.unparse(callee).rpartition(".")[2] == "cast"
+            is_cast = ast.unparse(callee).rpartition(".")[2] == "cast"
+            return first is inner and is_cast and _is_for_types(source, callee)
         case ast.keyword(arg=name):
-            return name == "bound"
+            call = source.parents[outer]
+            return (
+                name == "bound" and isinstance(call, ast.Call) and ast.unparse(call.func).endswith(_VARIABLES)
+            )
         case ast.AnnAssign(annotation=annotation) if ast.unparse(annotation).endswith("TypeAlias"):
             return True
         case _:
             return is_in_annotation(source, string)
 
 
+def _is_for_types(source: Source, node: ast.expr) -> bool:
+    """Whether it is a builtin or comes from `typing` and its like, as `column.cast` does not."""
+    while isinstance(node, ast.Attribute):
+        node = node.value
+    if not isinstance(node, ast.Name):
+        return False
+    imports = map(source.import_of.get, source.scopes.bindings(source.scopes.home(node), node.id))
+    return all(each and _OFFERS_TYPES.search(each.written) for each in imports)
+
+
 def _is_for_people(source: Source, node: ast.Constant, word: str) -> bool:
     text, outer = str(node.value), source.parents[node]
     if isinstance(outer, ast.Expr):
         return not _is_in_example(text, word)
-    if isinstance(outer, ast.Call) and ast.unparse(outer.func).endswith(("TypeVar", "ParamSpec")):
+    if isinstance(outer, ast.Call) and ast.unparse(outer.func).endswith(_VARIABLES):
         return outer.args[:1] == [node]  # the label of a type variable looks nothing up
     if re.search(rf"[{{(][^}})]*{word}", text) or " " not in text:
         return False

@@ -139,11 +139,12 @@ class Scopes:
             for name in (name for name in names if name in self.module.bound and name not in seen):
                 own = [(n, each) for n, each in enumerate(self.named[name]) if each.scope is scope]
                 first = min((getattr(each.node, "lineno", 0) for _, each in own if each.binds), default=0)
+                end = (statement.end_lineno or 0, statement.end_col_offset or 0)
                 for number, each in own if first >= statement.lineno else ():
                     if (
                         isinstance(each.node, ast.Name)
                         and not each.binds
-                        and each.node.lineno <= (statement.end_lineno or 0)
+                        and (each.node.lineno, each.node.col_offset) < end
                     ):
                         self.around[each.node] = self.module
                         self.named[name][number] = Occurrence(name, each.node, self.module, False)

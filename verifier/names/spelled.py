@@ -28,7 +28,8 @@ def key_of(codebase: Codebase, path: str, source: Source, namespace: ast.AST, fo
             return key_of(codebase, path, source, outer, follow)
         case ast.Assign(targets=[ast.Name() as target]) if follow and source.scopes.home(target).is_local:
             reads = source.scopes.variable(source.scopes.home(target), target.id)
-            return _either([key_of(codebase, path, source, e.node, False) for e in reads if not e.binds])
+            used = (e.node for e in reads if not e.binds or isinstance(source.parents[e.node], ast.AugAssign))
+            return _either([key_of(codebase, path, source, each, False) for each in used])
         case _:
             return ANY
 

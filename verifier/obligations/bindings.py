@@ -2,9 +2,11 @@
 
 import ast
 from collections.abc import Iterator
+from itertools import takewhile
 
 from verifier.names.codebase import Codebase
 from verifier.names.effects import DEFERRED, effects_of_import
+from verifier.names.imports import Import
 from verifier.names.meanings import global_meaning
 from verifier.obligations.facts import Facts
 from verifier.obligations.model import Complaint, Demand, Obligation, Probe, on_head
@@ -13,6 +15,7 @@ from verifier.obligations.parts import Part, Version, altered, quote
 from verifier.obligations.probes.values import value_probes
 from verifier.obligations.reach import evaluated, is_value, noticed, ran
 from verifier.obligations.removals import names_of, public_removal
+from verifier.proofs.exposure import how_laziness_shows
 from verifier.suite.plan import Edit
 
 
@@ -27,22 +30,36 @@ def new_import(step: Step) -> Obligation:
 
 
 def deferred_imports(old: Version, new: Version, facts: Facts) -> Iterator[Obligation]:
-    """Imports made lazy, of modules that act as they load. No test can show that to be harmless."""
-    if not (deferred := [each for each in new.source.imports if each.when.deferred]):
-        return
-    lost = _loaded_at_once(facts.aligned, old) - _loaded_at_once(facts.head, new)
-    for each in deferred:
-        effects = (effect.removeprefix(DEFERRED) for effect in effects_of_import(facts.head, new.path, each))
-        if effect := next((effect for effect in effects if effect in lost), None):
+    """Imports made lazy where something could tell. No test can show that to be harmless."""
+    for each in new.source.imports:
+        if each.when.deferred and (message := _what_could_tell(each, old, new, facts)):
             part = next(part for part in new.root.clauses() if part.node is each.statement)
-            message = f"`{effect}` may act as it loads, which now happens later or never"
             hint = "Check that nothing relies on that, then accept it; or keep this import eager."
             yield Obligation(part, (), Complaint(code="import-deferred", message=message, hint=hint))
 
 
-def _loaded_at_once(codebase: Codebase, version: Version) -> set[str]:
-    imports = (each for each in version.source.imports if not (each.when.for_typing or each.when.in_function))
-    return {effect for each in imports for effect in effects_of_import(codebase, version.path, each)}
+def _what_could_tell(lazy: Import, old: Version, new: Version, facts: Facts) -> str | None:
+    before, after = _at_the_top(old), _at_the_top(new)
+    alike = [each for each in before if (each.level, each.module) == (lazy.level, lazy.module)]
+    was_lazy = any(each.when.deferred and each.member == lazy.member for each in alike)
+    was_eager = not was_lazy and any(not each.when.deferred for each in alike)
+    if was_eager:  # only an import that is sure to have run by now makes up for it
+        after = [
+            each for each in takewhile(lambda each: each is not lazy, after) if not each.when.conditional
+        ]
+    lost = _loaded(facts.aligned, old.path, before) - _loaded(facts.head, new.path, after)
+    effects = (effect.removeprefix(DEFERRED) for effect in effects_of_import(facts.head, new.path, lazy))
+    if effect := next((effect for effect in effects if effect in lost), None):
+        return f"`{effect}` may act as it loads, which now happens later or never"
+    return how_laziness_shows(facts.head, new.path, lazy) if was_eager else None
+
+
+def _at_the_top(version: Version) -> list[Import]:
+    return [each for each in version.source.imports if not (each.when.for_typing or each.when.in_function)]
+
+
+def _loaded(codebase: Codebase, path: str, imports: list[Import]) -> set[str]:
+    return {effect for each in imports for effect in effects_of_import(codebase, path, each)}
 
 
 def rebound_uses(step: Step, old: Version, familiar: set[ast.AST], facts: Facts) -> Iterator[Obligation]:

@@ -10,7 +10,9 @@ from verifier.names.classes import Class, ancestry, is_plain, receiver
 from verifier.names.codebase import Codebase, remembered
 from verifier.names.effects import has_only_stdlib_bases, is_only_wrapped, is_undisguised
 from verifier.names.families import family
-from verifier.names.meanings import Symbol, foreign_name, is_stdlib, last_name, meaning
+from verifier.names.imports import Import
+from verifier.names.lookups import reaches_global
+from verifier.names.meanings import Symbol, foreign_name, imported, is_stdlib, last_name, meaning
 from verifier.names.mentions import strings_with
 from verifier.names.scopes import Function
 from verifier.proofs.draft import require, source_of
@@ -113,6 +115,21 @@ def is_fixed(codebase: Codebase, symbol: Symbol) -> bool:
     bindings = [node for node in source.global_bindings(symbol.name) if not _is_overload(node)]
     is_once = len(bindings) == 1 and source.statement_of(bindings[0]) in source.tree.body
     return is_once and not is_patched(codebase, symbol.name, members_too=False)
+
+
+def how_laziness_shows(codebase: Codebase, path: str, lazy: Import) -> str | None:
+    """What could tell when an import fetches its name, apart from the effects of loading."""
+    if isinstance(meant := imported(codebase, path, lazy), Symbol):
+        is_rebound = not is_fixed(codebase, meant)
+    else:
+        is_rebound = lazy.member and (
+            lazy.module == "sys" or is_patched(codebase, lazy.member, members_too=False)
+        )
+    if is_rebound:
+        return f"`{lazy.member}` may be rebound, and is now fetched at its first use"
+    if reaches_global(codebase, path, lazy.bound):
+        return f"A computed lookup may find a placeholder for `{lazy.bound}` until its first use"
+    return None
 
 
 def _is_overload(node: ast.AST) -> bool:

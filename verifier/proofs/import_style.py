@@ -17,7 +17,7 @@ from verifier.names.unused import is_wanted_elsewhere
 from verifier.proofs.checks import require_same_bindings, require_same_loading
 from verifier.proofs.draft import Draft, require, source_of
 from verifier.proofs.editor import Editor, whole_lines
-from verifier.proofs.exposure import is_fixed, is_patched
+from verifier.proofs.exposure import how_laziness_shows, is_fixed, is_patched
 from verifier.proofs.supplies import import_text
 from verifier.report.model import Proof
 
@@ -68,7 +68,9 @@ def restyled(draft: Draft, base: Codebase, path: str) -> Codebase:
     kept = [
         each for each in old.opening_imports if not _is_replaced(base, path, each, adopted, set(respelled))
     ]
-    fresh = (each for each in adopted if import_text(each) not in _texts(old))
+    fresh = [each for each in adopted if import_text(each) not in _texts(old)]
+    replaced = (e for e in old.opening_imports if e not in kept and import_text(e) not in _texts(new))
+    require(not any(how_laziness_shows(base, path, e) for e in (*fresh, *replaced) if e.when.deferred))
     require(imports_succeed(draft.context, (e for e in fresh if is_stdlib(base, imported(base, path, e)))))
     is_whole = not kept and adopted == new.opening_imports
     text = "".join(f"{import_text(each)}\n" for each in (*adopted, *kept)).encode()
