@@ -181,3 +181,8 @@ def test_a_removed_definition_takes_its_exports_and_imports_along(refactor):
         "p/__init__.py": 'from .m import g\n\n__all__ = ["g"]\n',
         "p/m.py": "def g():\n    pass\n",
     }
+
+
+def test_a_value_whose_call_is_known_to_be_quiet_can_be_removed(refactor):
+    code = 'from typing import TypeVar\n\nT = TypeVar("T")\nK = 1\n'
+    assert refactor({"m.py": code}, "remove", target="m.T") == {"m.py": "K = 1\n"}

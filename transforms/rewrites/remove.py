@@ -14,6 +14,7 @@ from transforms.finding.targets import Local, Member, bindings, find
 from transforms.finding.texts import note_mentions, require_readable
 from transforms.moving.supplies import globals_used
 from transforms.specs import Remove
+from verifier.names.effects import is_inert
 from verifier.names.locations import Module
 from verifier.names.meanings import Symbol, global_meaning, imported, uses
 from verifier.names.scopes import Definition, defined_by
@@ -28,7 +29,8 @@ def apply(draft: Draft, spec: Remove) -> None:
     statements = list(dict.fromkeys(map(source.statement_of, nodes)))
     if not nodes or any(defined_by(each) != [target.name] for each in statements):
         raise Declined(f"`{target.name}` is not bound by plain definitions of its own.")
-    if acting := [each for each in statements if not isinstance(each, Definition) and has_effects(each)]:
+    valued = (each for each in statements if not isinstance(each, Definition) and has_effects(each))
+    if acting := [each for each in valued if not is_inert(draft.code, target.path, each)]:
         raise Declined(
             f"The value at {place(target.path, acting[0])} may have an effect, which would be lost."
         )
