@@ -105,3 +105,17 @@ def test_the_index_sees_through_a_lazy_import(project):
     assert [each.tests for each in report.findings if each.code == "test-failed"] == [
         ("test_later.py::test_again",)
     ]
+
+
+def test_deferring_a_rebound_name_is_seen_when_its_module_is_spelled_another_way(project):
+    app = "from .rates import RATE\n\n\ndef rate():\n    return RATE\n"
+    project.commit(
+        {
+            "shop/__init__.py": "",
+            "shop/rates.py": "RATE = 2\n\n\ndef bump():\n    global RATE\n    RATE += 1\n",
+            "shop/app.py": app,
+            "test_app.py": FILES["test_app.py"].replace("from app", "from shop.app"),
+        }
+    )
+    report = project.verify({"shop/app.py": app.replace("from .rates", "lazy from shop.rates")})
+    assert "import-deferred" in codes(report)

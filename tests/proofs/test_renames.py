@@ -119,6 +119,16 @@ REFUSED = {
     "its wrapper reads its name": module(
         WRAP.replace("g(n)", "g.__name__") + "@wrap\n" + F + "def run():\n    return _f(1)\n", "_f", "_h"
     ),
+    "its wrapper takes it as a default": module(
+        "def wrap(g):\n    def inner(n, kept=g):\n        return str(kept)[:12]\n    return inner\n"
+        + "@wrap\n"
+        + F
+        + "def run():\n    return _f(1)\n",
+        *("_f", "_h"),
+    ),
+    "a template string keeps its source": module(
+        "def run():\n    aa = 1\n    return t'{aa}'.interpolations[0].expression\n", "aa", "bb"
+    ),
     "its wrapper prints it": module(
         WRAP.replace("g(n)", "str(g)[:12]") + "@wrap\n" + F + "def run():\n    return _f(1)\n", "_f", "_h"
     ),

@@ -121,8 +121,8 @@ class Draft:
         line = source.content[source.offset(first := getattr(node, "lineno", 1)) : source.offset(first + 1)]
         if b"{" in line and is_printed(source, node):
             raise Declined(
-                f"The f-string at {place(path, node)} prints its own source, so its output would change.",
-                "Write out the label there, as in f'x={x!r}'.",
+                f"The string at {place(path, node)} keeps or prints its own source, which would change.",
+                "In an f-string, write out the label, as in f'x={x!r}'. Edit a t-string by hand.",
             )
 
     def _spliced(

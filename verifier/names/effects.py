@@ -112,7 +112,7 @@ def _wraps(codebase: Codebase, path: str, maker: ast.AST | None, levels: int) ->
         ):
             if levels > 1:
                 return _wraps(codebase, path, inner, levels - 1)
-            body = [node for each in inner.body for node in ast.walk(each)]
+            body = [node for each in (inner.args, *inner.body) for node in ast.walk(each)]
             called = {node.func for node in body if isinstance(node, ast.Call)}
             handles = {name, *(each.arg for each in parameters(maker.args))}
             is_kept = all(

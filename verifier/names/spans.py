@@ -21,10 +21,12 @@ def name_spans(source: Source, node: ast.AST, name: str) -> list[tuple[int, int]
 
 
 def is_printed(source: Source, node: ast.AST) -> bool:
-    """Whether it lies in the field of an f-string that prints its own source, as `{x=}` does."""
+    """Whether it lies in a field that shows its own source: an f-string's `{x=}`, or any of a t-string."""
     while not isinstance(node, ast.stmt) and (outer := source.parents.get(node)):
         values: list[ast.AST] = getattr(outer, "values", [])
-        if isinstance(node, ast.FormattedValue | ast.Interpolation):
+        if isinstance(node, ast.Interpolation):
+            return True
+        if isinstance(node, ast.FormattedValue):
             label = values[values.index(node) - 1]
             printed = re.sub(r"\s", "", str(label.value)) if isinstance(label, ast.Constant) else ""
             field = getattr(node, "value", node)

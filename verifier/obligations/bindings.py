@@ -40,7 +40,12 @@ def deferred_imports(old: Version, new: Version, facts: Facts) -> Iterator[Oblig
 
 def _what_could_tell(lazy: Import, old: Version, new: Version, facts: Facts) -> str | None:
     before, after = _at_the_top(old), _at_the_top(new)
-    alike = [each for each in before if (each.level, each.module) == (lazy.level, lazy.module)]
+    module = facts.head.module(new.path, lazy) or lazy.module
+    alike = [
+        each
+        for each in before
+        if each.bound == lazy.bound or (facts.aligned.module(old.path, each) or each.module) == module
+    ]
     was_lazy = any(each.when.deferred and each.member == lazy.member for each in alike)
     was_eager = not was_lazy and any(not each.when.deferred for each in alike)
     if was_eager:  # only an import that is sure to have run by now makes up for it
