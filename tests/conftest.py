@@ -13,6 +13,11 @@ def _private_cache(tmp_path_factory, monkeypatch):
     monkeypatch.delenv("PYTEST_ADDOPTS", raising=False)
 
 
+@pytest.fixture
+def anyio_backend():
+    return "asyncio"
+
+
 @pytest.fixture(scope="session")
 def python(tmp_path_factory):
     """An interpreter with pytest and no plugins. Shared, so install nothing in it."""

@@ -1,6 +1,8 @@
 """What a file's name and place say about it."""
 
 import re
+from collections.abc import Sequence
+from itertools import takewhile
 
 PROJECT_FILES = ("pyproject.toml", "setup.py", "setup.cfg")
 
@@ -43,3 +45,8 @@ def is_documentation(path: str) -> bool:
 def is_unmeasured(path: str) -> bool:
     """What no test run measures: another language, a dependency list, a build or CI setting."""
     return bool(_UNMEASURED.search(path))
+
+
+def shared_depth(one: Sequence[str], other: Sequence[str]) -> int:
+    """How many leading parts two paths or dotted names have in common."""
+    return len(list(takewhile(bool, map(str.__eq__, one, other, strict=False))))

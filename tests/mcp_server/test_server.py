@@ -5,6 +5,7 @@ import os
 import anyio
 import pytest
 
+from tests.mcp_client import call, refusal
 from tests.till import BROKEN, HARMLESS, RENAMED, UNTESTED
 
 BREAKING = "--- a/till.py\n+++ b/till.py\n@@ -2 +2 @@\n-    return sum(prices)\n+    return prices[0]\n"
@@ -19,18 +20,6 @@ def test_stuck():
 
 pytestmark = pytest.mark.anyio
 both_protocols = pytest.mark.parametrize("mode", ["auto", "legacy"])
-
-
-async def call(client, tool="verify_change", progress_callback=None, **arguments):
-    result = await client.call_tool(tool, arguments, progress_callback=progress_callback)
-    assert not result.is_error, result.content
-    return result.structured_content
-
-
-async def refusal(client, tool="verify_change", **arguments):
-    result = await client.call_tool(tool, arguments)
-    assert result.is_error
-    return result.content[0].text
 
 
 async def test_each_form_of_change_gets_its_verdict_and_nothing_is_written(serve, project):

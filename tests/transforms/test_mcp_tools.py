@@ -1,13 +1,11 @@
 """Through the SDK's client, over real stdio, with the real pyright."""
 
-import os
-import sys
-from contextlib import asynccontextmanager
+from functools import partial
 
 import pytest
-from mcp import Client, StdioServerParameters
 from mcp.types import ElicitResult
 
+from tests.mcp_client import call, connect, refusal
 from tests.till import FILES, RENAMED, TILL
 
 pytestmark = pytest.mark.anyio
@@ -15,36 +13,9 @@ TOTAL = {"path": "till.py", "line": 1, "column": 5}
 
 
 @pytest.fixture
-def anyio_backend():
-    return "asyncio"
-
-
-@pytest.fixture
 def serve(project):
     project.commit(FILES)
-
-    @asynccontextmanager
-    async def start(*flags, **how):
-        args = ["-m", "transforms", "mcp", "--python", str(project.python), *flags]
-        server = StdioServerParameters(
-            command=sys.executable, args=args, cwd=project.root, env=dict(os.environ)
-        )
-        async with Client(server, **how) as client:
-            yield client
-
-    return start
-
-
-async def call(client, tool, **arguments):
-    result = await client.call_tool(tool, arguments)
-    assert not result.is_error, result.content
-    return result.structured_content
-
-
-async def refusal(client, tool, **arguments):
-    result = await client.call_tool(tool, arguments)
-    assert result.is_error
-    return result.content[0].text
+    return partial(connect, "transforms", project)
 
 
 async def test_the_first_answer_is_complete_and_later_ones_follow_the_tree(serve, project):

@@ -3,11 +3,11 @@
 import keyword
 import posixpath
 import re
-from itertools import takewhile
 
 from transforms.editing.draft import Draft
 from transforms.errors import Declined
 from verifier.change.snapshot import writable_path
+from verifier.layout import shared_depth
 from verifier.names.codebase import Codebase, remembered
 from verifier.names.imports import Import
 from verifier.names.locations import Module
@@ -50,7 +50,7 @@ def absolute(package: str, module: str) -> str:
 def relative(package: str, dotted: str) -> str:
     """With leading dots, if the two share a top-level package."""
     here, there = package.split("."), dotted.split(".")
-    shared = len(list(takewhile(bool, map(str.__eq__, here, there, strict=False))))
+    shared = shared_depth(here, there)
     return "." * (len(here) - shared + 1) + ".".join(there[shared:]) if shared else dotted
 
 

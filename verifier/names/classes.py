@@ -91,14 +91,17 @@ def _is_plain_metaclass(codebase: Codebase, path: str, node: ast.expr) -> bool:
 
 
 def _is_metaclass(codebase: Codebase, cls: Class) -> bool:
-    bases = ((each.path, base) for each in ancestry(codebase, cls) for base in each.node.bases)
-    return any(foreign_name(codebase, *base) in ("type", "abc.ABCMeta") for base in bases)
+    return any(name in ("type", "abc.ABCMeta") for name in _outside_bases(codebase, cls))
+
+
+def _outside_bases(codebase: Codebase, cls: Class) -> Iterator[str]:
+    line = ancestry(codebase, cls)
+    return (foreign_name(codebase, each.path, base) for each in line for base in each.node.bases)
 
 
 def is_exception(codebase: Codebase, cls: Class) -> bool:
     """For a plain class, whose outside bases are all known."""
-    bases = ((each.path, base) for each in ancestry(codebase, cls) for base in each.node.bases)
-    return any(_is_builtin_error(foreign_name(codebase, *base)) for base in bases)
+    return any(map(_is_builtin_error, _outside_bases(codebase, cls)))
 
 
 def _is_builtin_error(name: str) -> bool:

@@ -68,8 +68,7 @@ def is_inert(codebase: Codebase, path: str, node: ast.stmt) -> bool:
         case ast.FunctionDef() | ast.AsyncFunctionDef():
             annotations = [node.returns, *(each.annotation for each in parameters(node.args))]
             header = [*node.args.defaults, *node.args.kw_defaults, *annotations]
-            is_quiet = is_undisguised(codebase, path, node) or is_only_wrapped(codebase, path, node)
-            return is_quiet and _are_quiet(codebase, path, header)
+            return is_only_wrapped(codebase, path, node) and _are_quiet(codebase, path, header)
         case ast.ClassDef():
             body = all(is_inert(codebase, path, each) for each in node.body)
             return body and is_undisguised(codebase, path, node) and _goes_unseen(codebase, Class(path, node))

@@ -76,8 +76,9 @@ def is_forwarded(source: Source, node: ast.AST) -> bool:
 def _passed(codebase: Codebase, path: str, source: Source, parameter: ast.arg) -> str:
     """What the calls of a private function give for it, if each gives plain text."""
     function = source.scopes.around[parameter].node
-    is_ours = isinstance(function, Function) and function in source.tree.body and not function.decorator_list
-    if not (is_ours and isinstance(function, Function) and is_underscored(function.name)):
+    if not isinstance(function, Function) or function not in source.tree.body:
+        return ANY
+    if function.decorator_list or not is_underscored(function.name):
         return ANY
     users = filter(None, map(codebase.source, codebase.mentioning(function.name)))
     if parameter not in function.args.args or any(strings_with(user, function.name) for user in users):

@@ -39,10 +39,9 @@ def require_function_unseen(
     codebase: Codebase, path: str, node: Function, uses: Iterable[Use], labels: Collection[str]
 ) -> None:
     """Nothing reads one of `labels`, such as `__name__`, from the function."""
-    is_wrapped = not is_undisguised(codebase, path, node)
-    require(not is_wrapped or is_only_wrapped(codebase, path, node))
+    require(is_only_wrapped(codebase, path, node))
     handed_on = [use for use in uses if not is_only_called(codebase, *use)]
-    if handed_on or is_wrapped:
+    if handed_on or not is_undisguised(codebase, path, node):
         require_unpickled(codebase)
         require(not any(_goes_outside(codebase, *use) for use in handed_on))
         require(all(_is_a_class(codebase, *reader) for reader in _label_readers(codebase, labels)))

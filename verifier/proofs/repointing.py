@@ -3,8 +3,8 @@
 import ast
 import posixpath
 from collections.abc import Iterable
-from itertools import takewhile
 
+from verifier.layout import shared_depth
 from verifier.names.codebase import Codebase
 from verifier.names.meanings import Symbol
 from verifier.proofs.draft import source_of
@@ -17,7 +17,7 @@ def written_module(codebase: Codebase, importer: str, target: str, relative: boo
     dotted = codebase.locations.name_of(target)
     stem = target.removesuffix(".py").removesuffix("/__init__").split("/")
     here = posixpath.dirname(importer).split("/")
-    shared = len(list(takewhile(bool, map(str.__eq__, stem, here, strict=False))))
+    shared = shared_depth(stem, here)
     if relative and shared > len(stem) - dotted.count(".") - 1:
         return "." * (len(here) - shared + 1) + ".".join(stem[shared:])
     return dotted
