@@ -23,6 +23,12 @@ def test_a_failure_is_shown_with_its_assertion(project):
     assert "assert 7 == 3" in finding.detail
 
 
+def test_a_failure_is_shown_without_memory_addresses(project):
+    project.commit(FILES)
+    (finding,) = project.verify(body("return object()")).findings
+    assert "assert <object object> == 3" in finding.detail
+
+
 @pytest.mark.parametrize(
     ("edits", "said"),
     [

@@ -1,5 +1,6 @@
 """One finding for each test that failed."""
 
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
@@ -11,6 +12,7 @@ from verifier.report.model import Finding, Severity
 from verifier.suite.results import Failure, Result, Run, Status
 from verifier.suite.triage import Cause
 
+_ADDRESS = re.compile(r" at 0x[0-9a-f]+>")  # it differs from run to run
 _WHAT_HAPPENED = {
     Status.FAILED: "fails",
     Status.MASKED: "fails, though a hook reports otherwise",
@@ -74,7 +76,8 @@ def _detail(failure: Failure | None, path: str, line: int) -> str:
     if failure is None:
         return ""
     origin = failure.frames[-1] if failure.frames else (path, line)
-    return failure.text + ("" if origin == (path, line) else f"\nraised at {origin[0]}:{origin[1]}")
+    text = _ADDRESS.sub(">", failure.text)
+    return text + ("" if origin == (path, line) else f"\nraised at {origin[0]}:{origin[1]}")
 
 
 def _depends_on_change(context: Context, name: str, result: Result) -> bool:
