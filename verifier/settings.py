@@ -27,7 +27,7 @@ def _is_text(value: object) -> bool:
     return isinstance(value, str) and bool(value.strip())
 
 
-def _is_texts(value: object) -> bool:
+def is_texts(value: object) -> bool:
     return isinstance(value, list) and all(map(_is_text, cast("list[object]", value)))
 
 
@@ -35,14 +35,17 @@ def _is_seconds(value: object) -> bool:
     return isinstance(value, int | float) and not isinstance(value, bool) and value > 0
 
 
-_KEYS: dict[str, tuple[Callable[[object], bool], str]] = {
-    "format": (lambda value: value == FORMAT, f"{FORMAT}, the only format that this version reads"),
+Keys = dict[str, tuple[Callable[[object], bool], str]]  # a check of each value, and what it asks for
+_FORMAT_KEY: Keys = {
+    "format": (lambda value: value == FORMAT, f"{FORMAT}, the only format that this version reads")
+}
+_KEYS: Keys = {
     "test-cmd": (_is_text, "a command"),
-    "checks": (_is_texts, "a list of commands"),
+    "checks": (is_texts, "a list of commands"),
     "timeout": (_is_seconds, "a positive number of seconds"),
     "command-timeout": (_is_seconds, "a positive number of seconds"),
-    "pass-env": (_is_texts, "a list of variable names"),
-    "public": (_is_texts, "a list of dotted names"),
+    "pass-env": (is_texts, "a list of variable names"),
+    "public": (is_texts, "a list of dotted names"),
 }
 
 
@@ -55,29 +58,34 @@ def read_toml(snapshot: Snapshot, path: str) -> dict[str, Any]:
 
 
 def load_settings(base: Snapshot, project: str) -> Settings:
-    path = posixpath.join(project, "pyproject.toml")
-    text = base.text(path)
-    if "verify-diff" not in text and "verify_diff" not in text:
-        return Settings()
+    remedy = "Settings are read from the base, so commit the correction first."
+    return Settings(**read_table(base, project, "verify-diff", _KEYS, remedy))
+
+
+def read_table(snapshot: Snapshot, project: str, tool: str, keys: Keys, remedy: str) -> dict[str, Any]:
+    """The checked values of `[tool.NAME]`, with underscores in their keys."""
+    path, misspelled = posixpath.join(project, "pyproject.toml"), tool.replace("-", "_")
+    text, keys = snapshot.text(path), _FORMAT_KEY | keys
+    if tool not in text and misspelled not in text:
+        return {}
     try:
         tools = tomllib.loads(text).get("tool", {})
     except tomllib.TOMLDecodeError as error:
-        raise VerifyError(f"{path} in the base is not valid TOML: {error}.", "Mend it there.") from None
-    where = f"[tool.verify-diff] of {path}"
-    remedy = "Settings are read from the base, so commit the correction first."
-    if "verify_diff" in tools:
-        raise VerifyError(f"{path} has [tool.verify_diff]; the table is [tool.verify-diff].", remedy)
-    table: Any = tools.get("verify-diff", {})
+        raise VerifyError(f"{path} is not valid TOML: {error}.", remedy) from None
+    where = f"[tool.{tool}] of {path}"
+    if misspelled in tools:
+        raise VerifyError(f"{path} has [tool.{misspelled}]; the table is [tool.{tool}].", remedy)
+    table: Any = tools.get(tool, {})
     if not isinstance(table, dict):
         raise VerifyError(f"{where} must be a table.", remedy)
     values: dict[str, Any] = {}
     for key, value in cast("dict[str, Any]", table).items():
-        if key not in _KEYS:
-            nearest = difflib.get_close_matches(key, _KEYS, n=1, cutoff=0)[0]
+        if key not in keys:
+            nearest = difflib.get_close_matches(key, keys, n=1, cutoff=0)[0]
             raise VerifyError(f"Unknown setting {key!r} in {where}; the nearest is {nearest!r}.", remedy)
-        fits, expected = _KEYS[key]
+        fits, expected = keys[key]
         if not fits(value):
             raise VerifyError(f"{key!r} in {where} must be {expected}, not {value!r}.", remedy)
         if key != "format":
-            values[key.replace("-", "_")] = tuple(value) if _is_texts(value) else value
-    return Settings(**values)
+            values[key.replace("-", "_")] = tuple(value) if is_texts(value) else value
+    return values

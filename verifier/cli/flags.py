@@ -9,7 +9,7 @@ import click
 
 from verifier.report.explanations import known_codes
 
-_FILE = click.Path(dir_okay=False, writable=True, readable=False, path_type=Path)
+FILE = click.Path(dir_okay=False, writable=True, readable=False, path_type=Path)
 
 
 def complete_code(ctx: click.Context, param: click.Parameter, start: str) -> list[str]:
@@ -39,13 +39,14 @@ repo_flag = click.option(
     help="The project's folder.  [default: the current one]",
 )
 
+python_flag = click.option(
+    "--python",
+    metavar="PATH",
+    type=click.Path(readable=False),
+    help="The interpreter that runs the project's tests.  [default: found]",
+)
 interpreter_flags = together(
-    click.option(
-        "--python",
-        metavar="PATH",
-        type=click.Path(readable=False),
-        help="The interpreter that runs the project's tests.  [default: found]",
-    ),
+    python_flag,
     click.option("--test-cmd", metavar="CMD", help="The command that runs them.  [default: pytest]"),
     click.option("--sandbox", is_flag=True, help="Run under bubblewrap: no network, no home folder."),
 )
@@ -100,9 +101,9 @@ verdict_flags = together(
         help="With --fail-on unproven, let open findings of this code through. Repeatable.",
     ),
     click.option("--json", "as_json", is_flag=True, help="Print one JSON object instead of text."),
-    click.option("--html", metavar="FILE", type=_FILE, help="Also write the diff with its evidence."),
-    click.option("--markdown", metavar="FILE", type=_FILE, help="Also write the report as Markdown."),
-    click.option("--sarif", metavar="FILE", type=_FILE, help="Also write the findings as SARIF."),
+    click.option("--html", metavar="FILE", type=FILE, help="Also write the diff with its evidence."),
+    click.option("--markdown", metavar="FILE", type=FILE, help="Also write the report as Markdown."),
+    click.option("--sarif", metavar="FILE", type=FILE, help="Also write the findings as SARIF."),
     click.option(
         "--coverage-report",
         metavar="DIR",

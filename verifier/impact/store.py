@@ -1,4 +1,4 @@
-"""The index's file: named records in SQLite. Each is compressed, which also gives it a checksum."""
+"""A project's file in the cache: named records in SQLite. Compression also gives each a checksum."""
 
 import hashlib
 import marshal
@@ -15,6 +15,7 @@ from verifier.change.git import git_text
 from verifier.context import Context
 from verifier.shadow.workspace import cache_folder
 
+INDEXES = "indexes"
 _SCHEMA = "CREATE TABLE IF NOT EXISTS records (kind, name, used, data, PRIMARY KEY (kind, name))"
 _PATIENCE = 60  # seconds to wait for another run's write
 
@@ -59,12 +60,12 @@ class Records:
 
 
 class Store:
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: Context, kind: str = INDEXES) -> None:
         top = context.workspace.original
         # Linked worktrees share one index.
         shared = git_text("rev-parse", "--git-common-dir", cwd=top) if (top / ".git").is_file() else None
         home = os.fsencode((top / (shared or ".git")).resolve() / context.project)
-        self.file = index_folder() / f"{hashlib.sha256(home).hexdigest()[:16]}.sqlite"
+        self.file = cache_folder() / kind / f"{hashlib.sha256(home).hexdigest()[:16]}.sqlite"
 
     @contextmanager
     def opened(self, to_write: bool = False) -> Generator[Records]:
@@ -93,4 +94,4 @@ class Store:
 
 
 def index_folder() -> Path:
-    return cache_folder() / "indexes"
+    return cache_folder() / INDEXES

@@ -68,12 +68,17 @@ def _spellings(
 
 
 def _is_offered(codebase: Codebase, path: str, name: str, member: str) -> bool:
+    source = codebase.source(path) if is_underscored(name) else None
+    return is_public_by_name(codebase, path, name, member, is_listed=bool(source and source.lists(name)))
+
+
+def is_public_by_name(codebase: Codebase, path: str, name: str, member: str, is_listed: bool) -> bool:
+    """In this module, whatever others re-export. `is_listed`: in its `__all__`."""
     module = codebase.locations.name_of(path)
     dotted = ".".join(filter(None, (module, name, member)))
     patterns = codebase.context.settings.public
     if patterns is None:
-        source = codebase.source(path)
-        shown = bool(member) or not is_underscored(name) or bool(source and source.lists(name))
+        shown = bool(member) or not is_underscored(name) or is_listed
         return shown and not any(map(is_underscored, module.split(".")))
     hidden = set(filter(is_underscored, dotted.split(".")))
     return _is_named_in_settings(codebase, dotted) or any(

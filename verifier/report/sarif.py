@@ -1,6 +1,7 @@
 """The report as SARIF 2.1.0, for code scanning services."""
 
 import json
+from collections.abc import Mapping, Sequence
 from importlib.metadata import version
 from pathlib import Path
 from urllib.parse import quote
@@ -14,48 +15,63 @@ _SCHEMA = "https://json.schemastore.org/sarif-2.1.0.json"
 _LEVELS = {Severity.FAILURE: "error", Severity.OPEN: "warning", Severity.NOTE: "note"}
 _ROOT = "%SRCROOT%"
 
+Part = Mapping[str, object]
+
 
 def render(report: Report) -> str:
     codes = sorted({finding.code for finding in report.findings})
     # GitHub refuses a result with no location, so one about the whole run goes on the first changed file.
     fallback = next((file.path for file in report.files), ".")
+    return log(
+        "verify-diff",
+        report.root,
+        [rule(code, summary(code), page(code)) for code in codes],
+        [_result(finding, codes, fallback) for finding in report.findings],
+        {"verdict": report.verdict, "reason": report.reason},
+    )
+
+
+def log(tool: str, root: str, rules: list[Part], results: list[Part], properties: Part) -> str:
     run = {
-        "tool": {
-            "driver": {
-                "name": "verify-diff",
-                "version": version("verify-diff"),
-                "rules": [_rule(code) for code in codes],
-            }
-        },
-        "originalUriBaseIds": {_ROOT: {"uri": Path(report.root).as_uri() + "/"}},
+        "tool": {"driver": {"name": tool, "version": version("verify-diff"), "rules": rules}},
+        "originalUriBaseIds": {_ROOT: {"uri": Path(root).as_uri() + "/"}},
         "columnKind": "unicodeCodePoints",
-        "results": [_result(finding, codes.index(finding.code), fallback) for finding in report.findings],
-        "properties": {"verdict": report.verdict, "reason": report.reason},
+        "results": results,
+        "properties": properties,
     }
     return json.dumps({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}, indent=2) + "\n"
 
 
-def _rule(code: str) -> dict[str, object]:
+def rule(code: str, meaning: str, help: str) -> Part:
     return {
         "id": code,
-        "shortDescription": {"text": summary(code)},
-        "fullDescription": {"text": summary(code)},
-        "help": {"text": page(code), "markdown": page(code)},
+        "shortDescription": {"text": meaning},
+        "fullDescription": {"text": meaning},
+        "help": {"text": help, "markdown": help},
     }
 
 
-def _result(finding: Finding, rule_index: int, fallback: str) -> dict[str, object]:
+def result(code: str, codes: Sequence[str], level: str, message: str, place: Part) -> dict[str, object]:
+    return {
+        "ruleId": code,
+        "ruleIndex": codes.index(code),
+        "level": level,
+        "message": {"text": _literal(message)},
+        "locations": [place],
+    }
+
+
+def location(path: str, **region: int) -> Part:
+    artifact = {"uri": quote(path, errors="surrogateescape"), "uriBaseId": _ROOT}
+    return {"physicalLocation": {"artifactLocation": artifact, "region": region}}
+
+
+def _result(finding: Finding, codes: Sequence[str], fallback: str) -> Part:
     region = {"startLine": finding.line or 1}
     if finding.line and finding.columns:
         region |= {"startColumn": finding.columns[0] + 1, "endColumn": finding.columns[1] + 1}
-    artifact = {"uri": quote(finding.path or fallback, errors="surrogateescape"), "uriBaseId": _ROOT}
-    return {
-        "ruleId": finding.code,
-        "ruleIndex": rule_index,
-        "level": _LEVELS[finding.severity],
-        "message": {"text": _literal(annotation(finding))},
-        "locations": [{"physicalLocation": {"artifactLocation": artifact, "region": region}}],
-    }
+    place = location(finding.path or fallback, **region)
+    return result(finding.code, codes, _LEVELS[finding.severity], annotation(finding), place)
 
 
 def _literal(message: str) -> str:
