@@ -69,9 +69,9 @@ class Project:
     def context(self, change, **options):
         return open_context(_change(change), self.options(**options))
 
-    def cli(self, *args, stdin="", env=None):
+    def cli(self, *args, stdin="", env=None, package="verifier"):
         return subprocess.run(
-            [sys.executable, "-m", "verifier", *map(str, args)],
+            [sys.executable, "-P", "-m", package, *map(str, args)],
             cwd=self.root,
             env={**os.environ, "VIRTUAL_ENV": str(self.python.parents[1]), **(env or {})},
             input=stdin,

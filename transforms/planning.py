@@ -50,17 +50,21 @@ def drafted(context: Context, steps: Sequence[AnySpec]) -> Draft:
     draft = Draft(context)
     start = draft.code
     for number, step in enumerate(steps, 1):
-        before = draft.code
         try:
-            import_module(f"transforms.rewrites.{step.op.replace('-', '_')}").apply(draft, step)
-            draft.apply()
-            _require_parsable(draft, before)
+            take(draft, step)
         except Declined as error:
             prefix = f"Step {number} ({step.op}): " * (len(steps) > 1)
             raise Declined(prefix + error.cause, error.remedy) from None
     touched = [path for path in draft.touched() if path.endswith(".py")]
     require_no_new_cycle(start, draft.code, touched, lambda path: draft.model_of(path) or path)
     return draft
+
+
+def take(draft: Draft, step: AnySpec) -> None:
+    before = draft.code
+    import_module(f"transforms.rewrites.{step.op.replace('-', '_')}").apply(draft, step)
+    draft.apply()
+    _require_parsable(draft, before)
 
 
 def _require_parsable(draft: Draft, before: Codebase) -> None:

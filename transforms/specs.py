@@ -25,6 +25,14 @@ Unsure = Annotated[
 ]
 
 
+ARGUMENTS = ("target", "targets", "to", "name", "source")  # on the command line; other fields are options
+_SINGULAR = {"values": "value", "parameters": "parameter", "imports": "import"}
+
+
+def flag_of(field: str) -> str:
+    return f"--{_SINGULAR.get(field, field).replace('_', '-')}"
+
+
 class Spec(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
 
@@ -167,6 +175,18 @@ class Clean(Spec):
 
     op: Literal["clean"] = "clean"
     targets: Annotated[tuple[str, ...], Field(min_length=1, description="Modules, files or folders.")]
+    only: tuple[Name, ...] = Field(
+        default=(), description="Do no more than remove this import, if it is unused."
+    )
+
+
+class Consolidate(Spec):
+    """Replace copies of some code by one helper, which takes their differences as parameters."""
+
+    op: Literal["consolidate"] = "consolidate"
+    targets: Annotated[tuple[str, ...], Field(min_length=2, description="Functions, or ranges of lines.")]
+    name: Name
+    module: str = Field(default="", description="Where the helper goes; by default, beside a copy.")
 
 
 class ReplaceBody(Spec):
@@ -194,6 +214,7 @@ AnySpec = (
     | Flatten
     | Remove
     | Clean
+    | Consolidate
     | ReplaceBody
 )
 Step = Annotated[AnySpec, Field(discriminator="op")]

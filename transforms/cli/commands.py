@@ -8,7 +8,7 @@ from pydantic import ValidationError
 from pydantic.fields import FieldInfo
 
 from transforms.cli.outcome import carry_out, outcome_flags
-from transforms.specs import AnySpec, Spec
+from transforms.specs import ARGUMENTS, AnySpec, Spec, flag_of
 from verifier.cli.edge import show
 from verifier.cli.flags import interpreter_flags, repo_flag
 from verifier.errors import VerifyError
@@ -18,9 +18,6 @@ lazy from transforms.plan_files import LARGEST, complaint, read_plan
 lazy from transforms.writing import journal
 lazy from verifier.change.location import locate
 lazy from verifier.options import Options
-
-_ARGUMENTS = ("target", "targets", "to", "name", "source")
-_FLAGS = {"values": "value", "parameters": "parameter", "imports": "import"}
 
 
 @click.group(
@@ -33,10 +30,10 @@ def command() -> None:
 
 
 def _parameter(name: str, field: FieldInfo) -> click.Parameter:
-    kind, flag = get_origin(field.annotation), f"--{_FLAGS.get(name, name).replace('_', '-')}"
+    kind, flag = get_origin(field.annotation), flag_of(name)
     if name == "source":
         return click.Argument([name], type=click.File("r", "utf-8-sig"), metavar="FILE|-")
-    if name in _ARGUMENTS:
+    if name in ARGUMENTS:
         return click.Argument([name], nargs=-1 if kind is tuple else 1, required=True)
     if field.annotation is bool:
         return click.Option([flag, name], is_flag=True, help=field.description)
@@ -80,7 +77,7 @@ def _transform(spec: type[Spec]) -> click.Command:
         return carry_out([step], **flags)
 
     told = "\n".join(
-        f"{n.upper()}: {f.description}" for n, f in fields.items() if n in _ARGUMENTS and f.description
+        f"{n.upper()}: {f.description}" for n, f in fields.items() if n in ARGUMENTS and f.description
     )
     own = [_parameter(*each) for each in fields.items()]
     name = spec.model_fields["op"].default

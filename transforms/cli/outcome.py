@@ -40,12 +40,12 @@ def carry_out(steps: Sequence[AnySpec], write: bool, commit: bool, only_print: b
         raise click.UsageError("--print verifies nothing, so it cannot go with --write or --commit.")
     options = Options(**flags)
     with journal.opened(locate(options.repo).top) as records:
-        _tell(records.recover())
+        tell(records.recover())
     plan = planning.plan(steps, options)
     if commit:
         landing.require_committable(plan)
-    _show_patch(patch_of(plan.edits), is_exact=only_print and not sys.stdout.isatty())
-    _tell(plan.notes)
+    show_patch(patch_of(plan.edits), is_exact=only_print and not sys.stdout.isatty())
+    tell(plan.notes)
     if only_print:
         return 0
 
@@ -65,7 +65,7 @@ def carry_out(steps: Sequence[AnySpec], write: bool, commit: bool, only_print: b
     return _STATUS[report.verdict]
 
 
-def _show_patch(patch: bytes, is_exact: bool) -> None:
+def show_patch(patch: bytes, is_exact: bool) -> None:
     if is_exact:
         show(patch)
         return
@@ -74,6 +74,6 @@ def _show_patch(patch: bytes, is_exact: bool) -> None:
     show("\n".join(click.style(line, _COLOURS.get(line[:1])) if is_coloured else line for line in lines))
 
 
-def _tell(notes: Sequence[str]) -> None:
+def tell(notes: Sequence[str]) -> None:
     for note in notes:
         show(printable(f"note: {note}"), err=True)

@@ -2,7 +2,8 @@
 
 import ast
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Generator, Mapping
+from contextlib import contextmanager
 from dataclasses import replace
 
 from transforms.editing.encodings import like, plain
@@ -92,6 +93,19 @@ class Draft:
         entries = {new: self.code.snapshot[old] for old, new in paths.items()}
         self.code = self.code.edited({**dict.fromkeys(paths), **entries})
         self.moved |= {new: self.moved.pop(old, old) for old, new in paths.items()}
+
+    @contextmanager
+    def attempt(self) -> Generator[None]:
+        """What the block does takes effect at its end, or not at all if it is declined."""
+        self.apply()
+        saved = self.code, dict(self.moved), dict(self.models), list(self.notes)
+        try:
+            yield
+            self.apply()
+        except Declined:
+            self.code, self.moved, self.models, self.notes = saved
+            self._splices.clear()
+            raise
 
     def touched(self) -> list[str]:
         """The files that are new, have moved or differ."""

@@ -6,7 +6,7 @@ from importlib.metadata import version
 from mcp.server import MCPServer
 from mcp.types import ToolAnnotations
 
-from transforms.mcp_server import refactoring
+from transforms.mcp_server import auditing, refactoring
 from transforms.mcp_server.navigation import Navigator
 from verifier.gates.analysers.resident import RESIDENT
 from verifier.mcp_server import tools
@@ -25,6 +25,7 @@ def serve(options: Options, asks: bool) -> None:
     refactoring.register(
         server, tools.register(server, [AllowedRoot.of(options.repo)], options), options, asks
     )
+    auditing.register(server, options)
     with RESIDENT.kept(), closing(Navigator(options)) as navigator:
         for tool in (
             navigator.get_definition,

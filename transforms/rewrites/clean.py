@@ -14,6 +14,10 @@ def apply(draft: Draft, spec: Clean) -> None:
     paths = sorted({path for target in spec.targets for path in _files(draft, target)})
     readable = [path for path in paths if draft.code.source(path)]
     draft.notes += [f"{path} does not parse, and is left as it is." for path in paths if path not in readable]
+    if spec.only:
+        for path in readable:
+            drop_unused(draft, path, spec.only)
+        return
     # ruff sees one file at a time, and would remove an import that another file takes from here.
     fixed = fixed_by_ruff(draft, readable, "--extend-select=I001", "--unfixable=F401")
     draft.put(fixed)

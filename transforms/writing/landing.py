@@ -45,9 +45,13 @@ def title(plan: Plan) -> str:
     return " ".join(words) + f", and {len(plan.steps) - 1} more" * (len(plan.steps) > 1)
 
 
-def _record(plan: Plan) -> Record:
+def fresh_permissions(is_executable: bool = False) -> int:
     umask = os.umask(0o077)
     os.umask(umask)
+    return (0o777 if is_executable else 0o666) & ~umask
+
+
+def _record(plan: Plan) -> Record:
     files: dict[str, tuple[File | None, File | None]] = {}
     for edit in plan.edits:
         before = journal.on_disk(plan.root / edit.old_path) if edit.old_path else None
@@ -58,7 +62,7 @@ def _record(plan: Plan) -> Record:
             raise VerifyError(
                 f"{edit.new_path or edit.old_path} is not as it was when it was verified.", _AGAIN
             )
-        fresh = (0o777 if edit.mode == Mode.EXECUTABLE else 0o666) & ~umask
+        fresh = fresh_permissions(edit.mode == Mode.EXECUTABLE)
         after = File(edit.new, before.permissions if before else fresh)
         if edit.new_path:
             files[edit.new_path] = before if edit.old_path == edit.new_path else None, after

@@ -1,0 +1,1 @@
+"""Acts on an audit: fixes its mechanical findings, and keeps the modules' cards."""

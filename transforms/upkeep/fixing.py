@@ -1,0 +1,191 @@
+"""Applies the mechanical findings in batches, and finds out of a batch that fails which ones to leave."""
+
+import re
+from collections.abc import Callable, Generator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from enum import Enum, auto
+
+from transforms import planning
+from transforms.audit.model import Audit, Code, Finding
+from transforms.audit.survey import survey
+from transforms.editing.draft import Draft
+from transforms.errors import Declined
+from transforms.planning import Plan
+from transforms.writing import landing
+from verifier.change.kinds import Edits
+from verifier.opening import open_context
+from verifier.options import Options, Progress
+from verifier.report import model as report
+from verifier.wording import count
+
+# What makes the code smaller goes first, so that nothing is tidied only to be removed.
+_KINDS = (Code.DEAD_CODE, Code.UNUSED_IMPORT, Code.DUPLICATE, Code.COMPLEX_FUNCTION)
+_BATCH = 100
+
+
+class Mode(Enum):
+    SHOW = auto()
+    WRITE = auto()
+    COMMIT = auto()
+
+
+@dataclass(frozen=True)
+class Left:
+    finding: Finding
+    outcome: str  # a verdict, or "declined"
+    why: str
+    unlock: str  # what would let it through
+
+
+@dataclass
+class Outcome:
+    before: Audit
+    after: Audit
+    fixed: list[Finding] = field(default_factory=list[Finding])
+    left: list[Left] = field(default_factory=list[Left])
+    plans: list[Plan] = field(default_factory=list[Plan])  # those written; if none is, the one that would be
+    verifications: int = 0
+
+
+class Fixer:
+    """Goes on until an audit of the result has nothing new, so that a second run changes nothing."""
+
+    def __init__(
+        self, options: Options, mode: Mode, narrow: Callable[[Audit], Audit], on_safe: Callable[[Plan], None]
+    ) -> None:
+        self._options, self._mode, self._narrow, self._on_safe = options, mode, narrow, on_safe
+        self._unwritten: list[
+            Finding
+        ] = []  # SAFE, and so part of every later batch, while nothing is written
+        self._touched: dict[int, set[str]] = {}  # the files of each finding, by its `id`
+        first = self._audit()
+        self.outcome = Outcome(first, first)
+
+    def run(self) -> Outcome:
+        outcome, tried = self.outcome, set[object]()
+        while fresh := [e for e in _in_order(outcome.after) if (e.code, e.address, e.steps) not in tried]:
+            tried.update((each.code, each.address, each.steps) for each in fresh[:_BATCH])
+            done = len(outcome.fixed)
+            self._settle(fresh[:_BATCH])
+            if len(outcome.fixed) > done:
+                outcome.after = self._audit()
+                # What a fix was declined for may be gone now, and trying it again runs no test.
+                declined = [each for each in outcome.left if each.outcome == "declined"]
+                tried -= {(e.finding.code, e.finding.address, e.finding.steps) for e in declined}
+                outcome.left = [each for each in outcome.left if each not in declined]
+        remaining = {(each.code, each.address) for each in outcome.after.findings}
+        outcome.left = [e for e in outcome.left if (e.finding.code, e.finding.address) in remaining]
+        return outcome
+
+    @contextmanager
+    def _draft(self) -> Generator[Draft]:
+        with open_context(Edits({}), self._options) as context:
+            yield planning.drafted(context, [step for each in self._unwritten for step in each.steps])
+
+    def _audit(self) -> Audit:
+        with self._draft() as draft:
+            return self._narrow(survey(draft.context, draft.result()))
+
+    def _settle(self, batch: Sequence[Finding]) -> None:
+        if not (batch := self._possible(batch)):
+            return None
+        try:
+            plan = planning.plan([s for e in (*self._unwritten, *batch) for s in e.steps], self._options)
+        except Declined as error:
+            return self._split(batch, "declined", error.cause, error.remedy)
+        self.outcome.verifications += 1
+        label = f"Trying {count(len(batch), 'finding')}: "
+
+        def on_progress(progress: Progress) -> None:
+            self._options.on_progress(replace(progress, step=label + progress.step))
+
+        verified = planning.judge(plan, replace(self._options, on_progress=on_progress))
+        if verified.verdict is report.Verdict.SAFE:
+            return self._accept(batch, plan, verified)
+        faults = [each for each in verified.findings if each.severity is not report.Severity.NOTE]
+        blamed = {id(one): each for each in reversed(faults) if (one := self._culprit(batch, each))}
+        if blamed:
+            for finding in (each for each in batch if id(each) in blamed):
+                fault = blamed[id(finding)]
+                self.outcome.left.append(Left(finding, report.Verdict.UNPROVEN, fault.message, fault.hint))
+            return self._settle([each for each in batch if id(each) not in blamed])
+        why, unlock = (faults[0].message, faults[0].hint) if faults else (verified.reason, "")
+        return self._split(batch, verified.verdict, why, unlock)
+
+    def _split(self, batch: Sequence[Finding], outcome: str, why: str, unlock: str) -> None:
+        if len(batch) == 1:
+            self.outcome.left.append(Left(batch[0], outcome, why, unlock))
+        else:
+            self._settle(batch[: len(batch) // 2])
+            self._settle(batch[len(batch) // 2 :])
+
+    def _possible(self, batch: Sequence[Finding]) -> list[Finding]:
+        """Those that no transform declines. One that another stands in the way of gets a further turn."""
+        found, waiting, refusals = list[Finding](), list(batch), list[Left]()
+        with self._draft() as draft:
+            while waiting:
+                refusals = [refusal for each in waiting if (refusal := self._try(draft, each, found))]
+                waiting = [each.finding for each in refusals] if len(refusals) < len(waiting) else []
+        self.outcome.left += refusals
+        return found
+
+    def _try(self, draft: Draft, finding: Finding, taken: list[Finding]) -> Left | None:
+        before = draft.code
+        try:
+            with draft.attempt():
+                for step in finding.steps:
+                    planning.take(draft, step)
+                after = draft.code
+                paths = {
+                    path for path in draft.touched() if after.snapshot[path] != before.snapshot.get(path)
+                }
+                growth = sum(after.content(p).count(b"\n") - before.content(p).count(b"\n") for p in paths)
+                if finding.code is Code.DUPLICATE and growth >= 0:
+                    raise Declined("The helper would be no shorter than the copies.", "")
+        except Declined as error:
+            return Left(finding, "declined", error.cause, error.remedy)
+        self._touched[id(finding)] = paths
+        taken += [finding] * bool(paths)
+        return None
+
+    def _culprit(self, batch: Sequence[Finding], fault: report.Finding) -> Finding | None:
+        """The one fix that missing evidence points at. What a failure comes from, only a run can show."""
+        if fault.severity is report.Severity.FAILURE:
+            return None
+        near = [each for each in batch if fault.path in self._touched[id(each)]]
+        words = {
+            fault.function.rpartition(".")[2],
+            *re.findall(r"\w+", fault.message + fault.detail.strip().partition("\n")[0]),
+        }
+        named = near if len(near) == 1 else [each for each in near if words & _names(each)]
+        return named[0] if len(named) == 1 else None
+
+    def _accept(self, batch: Sequence[Finding], plan: Plan, verified: report.Report) -> None:
+        if self._mode is Mode.SHOW:
+            self._unwritten += batch
+            self.outcome.plans = [plan]
+        else:
+            if self._mode is Mode.COMMIT:
+                landing.require_committable(plan)
+            landing.write(plan, verified)
+            if self._mode is Mode.COMMIT:
+                landing.commit(plan)
+            self.outcome.plans.append(plan)
+            self._on_safe(plan)
+        self.outcome.fixed += batch
+
+
+def _names(finding: Finding) -> set[str]:
+    own = (each.name.rpartition(".")[2] for each in (finding, *finding.others))
+    given = (
+        name for step in finding.steps for name in (getattr(step, "name", ""), *getattr(step, "only", ()))
+    )
+    return {*own, *given} - {""}
+
+
+def _in_order(audit: Audit) -> list[Finding]:
+    """Within each kind, from leaves to roots."""
+    ranks = {module.path: rank for rank, module in enumerate(audit.modules)}
+    found = (each for each in audit.findings if each.is_mechanical)
+    return sorted(found, key=lambda e: (_KINDS.index(e.code), ranks.get(e.path, len(ranks)), -e.gain, e.line))
