@@ -4,6 +4,7 @@ timings       the gate and its peers against the plain suite (the default)
 selection     seeded breaking edits: does the index ever rule out the tests that would fail?
 refactorings  seeded transforms, judged by half the tests: does one that is SAFE break the other half?
 navigation    planning a rename from a cold start, and warm navigation, in Django
+audit         the audit beside vulture and pylint, and its cost on large trees
 prepare       only download and install the projects; the others then need no network
 """
 
@@ -16,7 +17,7 @@ from pathlib import Path
 
 from platformdirs import user_cache_path
 
-from ci.benchmark import navigation, refactorings, selection, timings
+from ci.benchmark import audits, navigation, refactorings, selection, timings
 from ci.benchmark.edits import Drawer
 from ci.benchmark.projects import HUGE, QUICK, RECIPES, prepared
 
@@ -29,7 +30,7 @@ def _arguments() -> argparse.Namespace:
     add(
         "task",
         nargs="?",
-        choices=("timings", "selection", "refactorings", "navigation", "prepare"),
+        choices=("timings", "selection", "refactorings", "navigation", "audit", "prepare"),
         default="timings",
     )
     add("--projects", nargs="+", choices=RECIPES, metavar="NAME", help=f"of {', '.join(RECIPES)}")
@@ -57,6 +58,7 @@ def main() -> int:
         "selection": QUICK,
         "refactorings": refactorings.PROJECTS,
         "navigation": HUGE,
+        "audit": QUICK | HUGE,
     }.get(given.task, RECIPES)
     projects = [prepared(name, folder, python) for name in names]
     with tempfile.TemporaryDirectory(prefix="cache-", dir=folder) as cache:
@@ -66,6 +68,8 @@ def main() -> int:
             return refactorings.main(projects, given.seed, given.transforms)
         if given.task == "navigation":
             return max(navigation.main(project, given.seed) for project in projects)
+        if given.task == "audit":
+            return audits.main(projects, given.seed, folder)
         if given.task == "selection":
             return selection.main(projects, given.seed, given.edits, given.timeout)
         if given.task == "timings":

@@ -13,7 +13,7 @@ from transforms.audit.mentions import Mentions
 from transforms.audit.model import Confidence
 from transforms.audit.project import Project
 from transforms.audit.scan.facts import ANY_GLOBAL, ANY_MEMBER, ANY_OWN, COMPUTED, Kind
-from verifier.layout import is_test_path
+from verifier.layout import PROJECT_FILES, is_test_path
 from verifier.names.locations import Module
 from verifier.names.meanings import Foreign
 from verifier.names.privacy import is_dunder, is_public_by_name, is_run_by_name, is_underscored
@@ -29,6 +29,15 @@ _ONLY_WRAP = {
 _PLAIN = re.compile(
     r"builtins\.(object|\w*(Error|Exception|Warning))|abc\.ABC(Meta)?|typing(_extensions)?\.Generic"
 )
+_READ_BY_PYTHON = {
+    "_",
+    "_asdict",
+    "_fields",
+    "_is_coroutine",
+    "_partialmethod",
+    "_is_protocol",
+    "_field_defaults",
+}
 _SUNDER = re.compile(r"_[^_].*[^_]_")  # the hooks of enum, ctypes and IPython
 _NOT_TO_IMPORT = {"antigravity", "this", "idlelib", "turtledemo", "tkinter", "turtle", "test", "__main__"}
 
@@ -84,7 +93,8 @@ class EntryPoints:
 
     def _is_called_by_others(self, node: Node) -> bool:
         facts, word = node.facts, node.word
-        if facts.kind is Kind.MODULE or is_dunder(word) or not word.strip("_"):
+        is_marker = facts.kind is Kind.VARIABLE and word.startswith("__") and not node.parent  # `__unittest`
+        if facts.kind is Kind.MODULE or is_dunder(word) or is_marker or word in _READ_BY_PYTHON:
             return True
         if not _ONLY_WRAP.issuperset(each.rpartition(".")[2] for each in facts.decorators):
             return True
@@ -132,6 +142,7 @@ class EntryPoints:
         if self.is_public(node):
             module = self._project.code.locations.name_of(node.path)
             is_shown = node.parent or module in mentions.documented_modules
+            is_shown = is_shown or (self._is_library and self._project.files[node.path].listed is None)
             if is_shown and (facts.has_docstring or node.top in self.exported):
                 return Confidence.LOW, "it looks like documented API"
             return Confidence.MEDIUM, "its name is public, so code outside the project may use it"
@@ -145,6 +156,12 @@ class EntryPoints:
         if asker := self._lookup_near(node):
             return Confidence.MEDIUM, f"{asker.address} looks names up as it runs"
         return (Confidence.MEDIUM, "its value may be worked out for an effect") if facts.acts else None
+
+    @cached_property
+    def _is_library(self) -> bool:
+        snapshot = self._project.snapshot
+        files = snapshot.named(PROJECT_FILES)
+        return any(path.endswith("setup.py") or "[build-system]" in snapshot.text(path) for path in files)
 
     def _lookup_near(self, node: Node) -> Node | None:
         graph = self._graph

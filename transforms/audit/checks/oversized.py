@@ -10,6 +10,7 @@ from transforms.audit.scan.facts import Kind
 from transforms.specs import Split
 
 _LEAST, _MOST = 0.12, 0.6  # of the module, for a part
+_ENOUGH, _TABLE = 150, 100  # lines that make a part in any module; lines of a value that is just data
 _PARTS, _SEEDS = 3, 60
 
 _Needs = dict[Node, set[Node]]
@@ -18,10 +19,12 @@ _Needs = dict[Node, set[Node]]
 def find(project: Project) -> Iterator[Finding]:
     limit = project.settings.max_module_lines
     for path, facts in project.sources():
-        if facts.lines > limit:
+        tables = (e.size for e in facts.definitions if e.kind is Kind.VARIABLE and e.size > _TABLE)
+        if facts.lines - sum(tables) > limit:
             parts = {_new_file(project, path, part): part for part in _parts(_needs(project, path))}
             into = {file: tuple(node.word for node in part) for file, part in parts.items()}
             told = "; ".join(f"{_told(part)} to {file}" for file, part in parts.items())
+            largest = max(facts.definitions, key=lambda each: each.size)
             yield Finding(
                 Code.OVERSIZED_MODULE,
                 path,
@@ -30,7 +33,7 @@ def find(project: Project) -> Iterator[Finding]:
                 f"the module has {facts.lines:,} lines",
                 f"the limit is {limit:,}",
                 (facts.lines - limit) // 25 + 1,  # moving a line gains far less than removing it
-                f"Move {told}." if parts else "Split its largest definitions first: no part stands alone.",
+                f"Move {told}." if parts else f"No part stands alone, so first break up `{largest.name}`.",
                 (Split(target=project.address(path), into=into, keep_old=True),) if parts else (),
                 confidence=Confidence.MEDIUM,
             )
@@ -54,7 +57,7 @@ def _parts(needs: _Needs) -> Iterator[list[Node]]:
     for _ in range(_PARTS):
         seeds = sorted(left, key=lambda node: (-node.facts.size, node.facts.line))[:_SEEDS]
         grown = (_grown(seed, needs, left, total * _MOST - _size(set(needs) - left)) for seed in seeds)
-        if not (fitting := [part for part in grown if _size(part) >= total * _LEAST]):
+        if not (fitting := [part for part in grown if _size(part) >= min(total * _LEAST, _ENOUGH)]):
             return
         best = max(fitting, key=lambda part: _cohesion(part, needs) * _size(part) ** 0.5)
         left -= best

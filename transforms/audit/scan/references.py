@@ -250,6 +250,7 @@ class Reader:
         source, each = self._source, self._source.import_of[alias]
         when, home = each.when, self._home(each.bound, scope)
         lines = source.content[source.offset(each.statement.lineno) : source.offset(alias.lineno + 1)]
+        in_main_block = when.conditional and not when.guarded  # any other condition counts as a guard
         self.imports.append(
             Fetch(
                 self._key(each.bound, home),
@@ -259,7 +260,7 @@ class Reader:
                 alias.lineno,
                 self._number,
                 is_aliased=bool(alias.asname),
-                at_load=not (when.in_function or when.for_typing or when.deferred),
+                at_load=not (when.in_function or when.for_typing or when.deferred or in_main_block),
                 is_offered=alias.asname == alias.name or b"noqa" in lines.lower() or home.is_class,
                 is_guarded=when.guarded and not when.for_typing,
             )
