@@ -1,9 +1,10 @@
 """From specs to one change. Nothing here writes to the project, or runs its code."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from importlib import import_module
 from pathlib import Path
+from typing import Protocol
 
 from transforms.editing.draft import Draft
 from transforms.editing.tidying import tidy
@@ -18,6 +19,11 @@ from verifier.opening import open_context
 from verifier.options import Options
 from verifier.report.model import Report
 lazy from verifier.engine import verify
+
+
+class Named(Protocol):
+    @property
+    def op(self) -> str: ...
 
 
 @dataclass(frozen=True)
@@ -37,21 +43,30 @@ class Plan:
 def plan(steps: Sequence[AnySpec], options: Options) -> Plan:
     """Each step sees what those before it made. Raises `Declined`, or `VerifyError` for a broken set-up."""
     with open_context(Edits({}), options) as context:
-        draft = drafted(context, steps)
-        tidy(draft)
-        base, head = draft.base, draft.result()
-        if not (edits := edits_between(base, head, draft.moved)):
-            raise Declined("That changes nothing.", "The code is that way already.")
-        root = context.workspace.original
-        return Plan(tuple(steps), root, edits, base.digest, head.digest, tuple(dict.fromkeys(draft.notes)))
+        return finished(drafted(context, steps), steps)
 
 
-def drafted(context: Context, steps: Sequence[AnySpec]) -> Draft:
+def finished(draft: Draft, steps: Sequence[AnySpec] = ()) -> Plan:
+    tidy(draft)
+    base, head = draft.base, draft.result()
+    if not (edits := edits_between(base, head, draft.moved)):
+        raise Declined("That changes nothing.", "The code is that way already.")
+    root = draft.context.workspace.original
+    return Plan(tuple(steps), root, edits, base.digest, head.digest, tuple(dict.fromkeys(draft.notes)))
+
+
+def transform(draft: Draft, step: AnySpec) -> None:
+    import_module(f"transforms.rewrites.{step.op.replace('-', '_')}").apply(draft, step)
+
+
+def drafted[S: Named](
+    context: Context, steps: Sequence[S], apply: Callable[[Draft, S], None] = transform
+) -> Draft:
     draft = Draft(context)
     start = draft.code
     for number, step in enumerate(steps, 1):
         try:
-            take(draft, step)
+            take(draft, step, apply)
         except Declined as error:
             prefix = f"Step {number} ({step.op}): " * (len(steps) > 1)
             raise Declined(prefix + error.cause, error.remedy) from None
@@ -60,9 +75,9 @@ def drafted(context: Context, steps: Sequence[AnySpec]) -> Draft:
     return draft
 
 
-def take(draft: Draft, step: AnySpec) -> None:
+def take[S](draft: Draft, step: S, apply: Callable[[Draft, S], None] = transform) -> None:
     before = draft.code
-    import_module(f"transforms.rewrites.{step.op.replace('-', '_')}").apply(draft, step)
+    apply(draft, step)
     draft.apply()
     _require_parsable(draft, before)
 

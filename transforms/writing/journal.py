@@ -72,7 +72,7 @@ class Journal:
         number = max((int(each.stem) for each in self._files(_DONE)), default=0) + 1
         file = self._folder / f"{number:08}{_PENDING}"
         with _undisturbed():
-            _put(file, File(_serialised(record), 0o600))
+            put(file, File(_serialised(record), 0o600))
             try:
                 for path, (_, after) in record.files.items():
                     self._set(path, after)
@@ -115,7 +115,7 @@ class Journal:
         file = self._root / path
         if state:
             file.parent.mkdir(parents=True, exist_ok=True)
-            _put(file, state)
+            put(file, state)
             return
         file.unlink()
         # A folder with nothing but bytecode in it would still be imported, as an empty package.
@@ -144,7 +144,8 @@ def _temporary(file: Path) -> Path:
     return file.with_name(f".{file.name}.safe-refactor")
 
 
-def _put(file: Path, state: File) -> None:
+def put(file: Path, state: File) -> None:
+    """A kill leaves the old content or the new."""
     with open(_temporary(file), "wb") as stream:
         os.fchmod(stream.fileno(), state.permissions)
         stream.write(state.content)
