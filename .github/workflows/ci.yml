@@ -26,4 +26,8 @@ jobs:
         run: |
           go install github.com/rhysd/actionlint/cmd/actionlint@v1.7.12
           echo "$(go env GOPATH)/bin" >> "$GITHUB_PATH"
+      - name: Install Redis 8
+        run: |
+          "$CONDA/bin/conda" create -q -y -p "$RUNNER_TEMP/redis" --override-channels -c conda-forge 'redis-server>=8'
+          sudo ln -s "$RUNNER_TEMP/redis/bin/redis-server" /usr/local/bin/
       - run: .ci/run

@@ -1,0 +1,1 @@
+"""The decisions that campaigns have taken, and which of them fit a piece of code."""
