@@ -1,7 +1,7 @@
 """Reads a plan: several steps, in YAML."""
 
 import difflib
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from typing import Any, get_args
 
 import yaml
@@ -34,12 +34,19 @@ class _Loader(yaml.BaseLoader):
 
 
 def read_plan(content: bytes, name: str) -> tuple[AnySpec, ...]:
+    return read_versioned(content, name, _PlanFile, "step", get_args(AnySpec), _SEE).steps
+
+
+def read_versioned[T: Spec](
+    content: bytes, name: str, kind: type[T], item: str, inner: Sequence[type[Spec]], see: str
+) -> T:
+    """A file with a version and a list of `item`s, whose types are `inner`."""
     if len(content) > LARGEST:
         raise VerifyError(f"{name} is larger than {LARGEST:,} bytes.", "Split it into several plans.")
     try:
         data: Any = yaml.load(content, _Loader)
     except (yaml.YAMLError, RecursionError) as error:
-        raise VerifyError(f"{name} is not YAML: {' '.join(str(error).split())}", _SEE) from None
+        raise VerifyError(f"{name} is not YAML: {' '.join(str(error).split())}", see) from None
     match data:
         case {"version": str(version)} if version != str(VERSION):
             raise VerifyError(
@@ -48,21 +55,21 @@ def read_plan(content: bytes, name: str) -> tuple[AnySpec, ...]:
         case _:
             pass
     try:
-        return _PlanFile.model_validate(data).steps
+        return kind.model_validate(data)
     except ValidationError as error:
-        raise VerifyError(f"{name}: {complaint(error)}", _SEE) from None
+        raise VerifyError(f"{name}: {complaint(error, item, [kind, *inner])}", see) from None
 
 
-def complaint(error: ValidationError) -> str:
+def complaint(error: ValidationError, item: str = "step", kinds: Sequence[type[Spec]] = ()) -> str:
     """Of the first fault. An unknown key goes first, since it is often why another is missing."""
-    return _worded(min(error.errors(), key=lambda each: each["type"] != "extra_forbidden"))
+    return _worded(min(error.errors(), key=lambda each: each["type"] != "extra_forbidden"), item, kinds)
 
 
-def _worded(fault: ErrorDetails) -> str:
-    path = [f"step {each + 1}" if isinstance(each, int) else each for each in fault["loc"] if each != "steps"]
+def _worded(fault: ErrorDetails, item: str, kinds: Sequence[type[Spec]]) -> str:
+    path = [f"{item} {e + 1}" if isinstance(e, int) else e for e in fault["loc"] if e != f"{item}s"]
     message = fault["msg"].removeprefix("Value error, ")
     if fault["type"] == "extra_forbidden":
-        known = {name for spec in (*get_args(AnySpec), _PlanFile) for name in spec.model_fields} - {path[-1]}
+        known = {name for spec in kinds for name in spec.model_fields} - {path[-1]}
         message = "there is no such key" + "".join(
             f"; did you mean `{e}`" for e in difflib.get_close_matches(path[-1], known, 1)
         )

@@ -1,0 +1,1 @@
+"""From a goal in words to a branch. A model proposes, transforms edit, and the verifier decides."""
