@@ -168,3 +168,21 @@ def test_without_the_extra_only_campaigns_are_refused(project):
     assert (
         "+def _double" in run("rename", "shop._net", "_double", "--print", "--python", project.python).stdout
     )
+
+
+def test_with_no_goal_the_audit_is_the_goal(campaign, project, server):
+    project.commit(FILES)
+    assert "0 of 0 tasks" in campaign("--model", "m", name="clean")
+    assert not server.asked
+
+    project.commit({"shop.py": FILES["shop.py"] + "\n\ndef _forgotten():\n    return 1\n"})
+    look = {"action": "look", "at": [{"kind": "impact", "target": "shop._net"}]}
+    server.script = {
+        "plan": [look, plan({"id": "drop", "title": "Drop it", "targets": ["shop.py"]})],
+        "drop": [change({"op": "remove", "target": "shop.py::_forgotten"})],
+    }
+    campaign("--model", "m")
+    assert "dead-code shop.py::_forgotten" in server.heard("plan", 0)
+    assert "shop.py:10 total" in server.heard("plan", 1) and "test_total" in server.heard("plan", 1)
+    assert '{"op":"remove","target":"shop.py::_forgotten"' in server.heard("drop", 0)
+    assert project.git("diff", "main~", "campaign/tidy") == ""

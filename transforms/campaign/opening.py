@@ -14,7 +14,7 @@ from verifier.change.kinds import Edits
 from verifier.change.location import Location
 from verifier.change.snapshot import Snapshot
 from verifier.errors import VerifyError
-from verifier.impact.store import Store
+from verifier.impact.store import INDEXES, Store
 from verifier.opening import open_context
 from verifier.options import Options
 from verifier.shadow.mirror import remove_folder
@@ -66,7 +66,8 @@ def checked_out(
 def clear_away(options: Options, checkout: Checkout) -> None:
     """The index and the shadows of a checkout that has served its purpose."""
     with open_context(Edits({}), replace(options, sandbox=False)) as context:
-        Store(context).discard()
+        for kind in (INDEXES, "audits"):
+            Store(context, kind).discard()
     remove_folder(context.workspace.root.parent)
     checkout.release()
 

@@ -1,6 +1,7 @@
 """The code that an address stands for: where it is, and what shape it has."""
 
 import ast
+import re
 from dataclasses import dataclass
 
 from transforms import specs
@@ -12,6 +13,8 @@ from transforms.finding.targets import Local, Member, bindings, find, find_range
 from transforms.memory.likeness import Vector, vector_of
 from verifier.names.locations import Module
 from verifier.names.scopes import Definition
+
+_RANGE = re.compile(r"\.py:\d+$|-\d+(:\d+)?$")
 
 
 @dataclass(frozen=True)
@@ -35,6 +38,8 @@ class Subject:
 
 def subject_at(draft: Draft, address: str) -> Subject:
     """For a local or an attribute, the function or the class that has it."""
+    if _RANGE.search(address):
+        return _around(draft, address)
     target = find(draft, address)
     if isinstance(target, Module):
         if not target.file:
@@ -49,16 +54,14 @@ def subject_at(draft: Draft, address: str) -> Subject:
     return Subject(target.path, target.name, source.statement_of(nodes[-1]) if nodes else source.tree)
 
 
+def _around(draft: Draft, address: str) -> Subject:
+    path, (start, _) = find_range(draft, address)
+    source = draft.source(path)
+    holders = ((name, node) for name, node in source.functions.items() if start in range(*source.span(node)))
+    return Subject(path, *next(holders, ("", source.tree)))
+
+
 def subjects_of(draft: Draft, step: AnyStep) -> list[Subject]:
-    if isinstance(step, specs.ExtractFunction | specs.ExtractVariable):
-        path, (start, _) = find_range(draft, step.target)
-        source = draft.source(path)
-        around = (
-            Subject(path, name, node)
-            for name, node in source.functions.items()
-            if start in range(*source.span(node))
-        )
-        return [next(around, Subject(path, "", source.tree))]
     found: list[Subject] = []
     for address in addresses_in(step):
         try:
@@ -71,8 +74,5 @@ def subjects_of(draft: Draft, step: AnyStep) -> list[Subject]:
 
 
 def addresses_in(step: AnyStep) -> tuple[str, ...]:
-    return (
-        step.targets
-        if isinstance(step, specs.Move | specs.Merge | specs.Group | specs.Clean)
-        else (step.target,)
-    )
+    fields = step.model_dump()
+    return fields.get("targets") or (fields["target"],)

@@ -7,7 +7,6 @@ import click
 from pydantic import ValidationError
 from pydantic.fields import FieldInfo
 
-from transforms.cli.campaign import campaign
 from transforms.cli.outcome import carry_out, outcome_flags
 from transforms.specs import ARGUMENTS, AnySpec, Spec, flag_of
 from verifier.cli.edge import show
@@ -89,7 +88,6 @@ def _transform(spec: type[Spec]) -> click.Command:
 
 for _spec in get_args(AnySpec):
     command.add_command(_transform(_spec))
-command.add_command(campaign)
 
 
 @command.command()
