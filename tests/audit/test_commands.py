@@ -9,6 +9,8 @@ import pytest
 
 from tests.audit.samples import total
 from tests.mcp_client import call, connect, refusal
+from transforms.memory.decisions import FILE, Decision, LocalStore
+from transforms.memory.home import home_of
 
 SHOP = {
     "shop/__init__.py": "from shop.till import total\n",
@@ -198,3 +200,11 @@ async def test_the_tools_for_agents(run, project):
         (module,) = (await call(client, "get_context_map", path="shop/sums.py"))["modules"]
         assert (module["purpose"], module["dependants"]) == ("Adds up.", ["shop.till"])
         assert "outside" in await refusal(client, "audit", path="../..")
+
+
+def test_a_card_shows_the_decisions_of_campaigns(run, project):
+    decision = Decision("shop/sums.py", "add", "a <b>vague</b> name", "rename", ("plus",), "SAFE")
+    LocalStore(home_of(project.root) / FILE).add([(decision, (1.0,))])
+    run("docs")
+    card = (project.root / "docs/modules/shop.sums.md").read_text()
+    assert "- SAFE: rename of `add`, `plus`." in card and " <b>" not in card

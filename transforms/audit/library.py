@@ -57,20 +57,20 @@ class Library:
             for path in snapshot.python_files
             if not snapshot[path].ignored
         }
-        known = self._load("facts", set(names.values()))
+        known = self.load("facts", set(names.values()))
         missing = {name: path for path, name in names.items() if name not in known}
         scanned = self._scan([(snapshot.read(path), is_test_path(path)) for path in missing.values()])
         fresh = dict(zip(missing, scanned, strict=True))
-        self._save("facts", fresh, names.values())
+        self.save("facts", fresh, names.values())
         known |= fresh
         return {path: pickle.loads(known[name]) for path, name in names.items()}
 
     def remembered[T](self, question: object, answer: Callable[[], T]) -> T:
         name = f"{_edition()} {hashlib.sha256(ascii(question).encode()).hexdigest()}"
-        if known := self._load("answer", {name}):
+        if known := self.load("answer", {name}):
             return pickle.loads(known[name])
         found = answer()
-        self._save("answer", {name: pickle.dumps(found)}, [name], spare=4)
+        self.save("answer", {name: pickle.dumps(found)}, [name], spare=4)
         return found
 
     def _scan(self, files: list[Job]) -> list[bytes]:
@@ -100,7 +100,7 @@ class Library:
             raise VerifyError(f"Scanning failed: {done.tail(3) or done.status}", "Run it again.")
         return pickle.loads(done.stdout)
 
-    def _load(self, kind: str, names: set[str]) -> dict[str, Any]:
+    def load(self, kind: str, names: set[str]) -> dict[str, Any]:
         try:
             with self._store.opened() as records:
                 return {name: records.get(kind, name) for name in names.intersection(records.names(kind))}
@@ -111,7 +111,7 @@ class Library:
             pass
         return {}
 
-    def _save(self, kind: str, fresh: dict[str, bytes], wanted: Iterable[str], spare: int = _SPARE) -> None:
+    def save(self, kind: str, fresh: dict[str, bytes], wanted: Iterable[str], spare: int = _SPARE) -> None:
         if not fresh:
             return
         with suppress(Damaged, OSError):  # the next run then has more to do

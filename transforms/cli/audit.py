@@ -2,13 +2,14 @@
 
 import json
 import sys
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 import click
 
 from transforms.audit.model import Code, Confidence
+from transforms.audit.semantic import DEFAULT_MODEL, Model
 from verifier.cli.edge import show, writing
 from verifier.cli.flags import FILE, python_flag, repo_flag, together
 from verifier.cli.terminal import live_progress, wants_colour, width
@@ -49,6 +50,11 @@ _json_flag = click.option("--json", "as_json", is_flag=True, help="Print one JSO
 @click.option(
     "--top", type=click.IntRange(0), default=20, show_default=True, help="Rows of the table; 0 for all."
 )
+@click.option("--semantic", is_flag=True, help="Also look for clones by meaning. Needs the `semantic` extra.")
+@click.option("--model", metavar="NAME|DIR", help=f"For --semantic.  [default: {DEFAULT_MODEL}]")
+@click.option(
+    "--base-url", metavar="URL", help="For --semantic: send code to this OpenAI-compatible endpoint."
+)
 @click.option("--check", is_flag=True, help="Exit with 1 if there is a finding.")
 @_json_flag
 @click.option(
@@ -62,6 +68,9 @@ def audit(
     only: tuple[str, ...],
     confidence: str,
     top: int,
+    semantic: bool,
+    model: str | None,
+    base_url: str | None,
     check: bool,
     as_json: bool,
     html: Path | None,
@@ -71,8 +80,9 @@ def audit(
     """List what is worth refactoring, the most rewarding first.
 
     The whole project is read; PATHS narrow what is listed."""
+    chosen = _model(model, base_url) if semantic or model or base_url else None
     with live_progress() as on_progress:
-        found = survey.audit(replace(Options(**flags), on_progress=on_progress), Confidence(confidence))
+        found = survey.audit(Options(**flags, on_progress=on_progress), Confidence(confidence), chosen)
     found = found.narrowed(paths, only)
     for file, view in ((html, lambda: html_view), (sarif, lambda: sarif_view)):
         if file:
@@ -80,6 +90,13 @@ def audit(
                 file.write_text(view().render(found), "utf-8")
     show(json_view.render(found) if as_json else text.render(found, top, wants_colour(sys.stdout), width()))
     return int(check and bool(found.findings))
+
+
+def _model(name: str | None, url: str | None) -> Model:
+    if url and not name:
+        raise click.UsageError("--base-url needs --model.")
+    is_folder = name and not url and Path(name).is_dir()
+    return Model(str(Path(name).resolve()) if name and is_folder else name or DEFAULT_MODEL, url or "")
 
 
 @click.command()

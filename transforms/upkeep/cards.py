@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 from transforms.audit.library import without_collection
 from transforms.audit.model import CARD_MARK
 from transforms.audit.project import Project
+from transforms.memory.decisions import Decision, decisions_of
 from transforms.upkeep.context_map import Outline, outlines
 from transforms.writing import journal
 from transforms.writing.journal import File, Record
@@ -38,9 +39,10 @@ def stale_cards(options: Options, folder: str) -> Record:
         home = posixpath.relpath((options.repo / folder).resolve(), root)
         found = [each for each in outlines(project) if each.purpose or each.api or each.imports]
         uses, cards = Counter(each.name for each in found), dict[str, str]()
+        decisions = decisions_of(root)
         for each in found:
             stem = each.name if uses[each.name] == 1 else each.path.removesuffix(".py").replace("/", ".")
-            cards[writable_path(f"{home}/{stem}.md", project.snapshot)] = _card(project, each)
+            cards[writable_path(f"{home}/{stem}.md", project.snapshot)] = _card(project, each, decisions)
         unreadable = {project.code.locations.name_of(path) for path, e in project.files.items() if e.fault}
     present = (
         e.relative_to(root).as_posix()
@@ -80,12 +82,13 @@ def _merged(path: str, old: bytes, card: str | None) -> bytes:
     return head + text.encode(errors="replace").replace(b"\n", newline) + tail
 
 
-def _card(project: Project, outline: Outline) -> str:
+def _card(project: Project, outline: Outline, decisions: Sequence[Decision]) -> str:
     source = project.code.source(outline.path)
     sections = (
         ("API", [_entry(source, name) for name in outline.api]),
         ("Dependants", [*map(markdown.code, outline.dependants)]),
         ("Tests", [*map(markdown.code, outline.tests)]),
+        ("Decisions", [_decision(each) for each in reversed(decisions) if each.path == outline.path]),
     )
     lines = [
         f"# {markdown.code(outline.name)}",
@@ -110,3 +113,10 @@ def _entry(source: Source | None, name: str) -> str:
     docstring = ast.get_docstring(node) or "" if isinstance(node, Definition) else ""
     sentence = re.split(r"(?<=[.!?])\s|\n\n", docstring, maxsplit=1)[0]
     return markdown.code(heading) + f": {markdown.text(' '.join(sentence.split()))}" * bool(sentence)
+
+
+def _decision(decision: Decision) -> str:
+    names = "".join(f", {markdown.code(name)}" for name in decision.names)
+    what = f"{markdown.text(decision.transform)} of {markdown.code(decision.target)}{names}"
+    pattern = markdown.text(" ".join(decision.pattern.split()))
+    return f"{markdown.text(decision.verdict)}: {what}. {pattern}".rstrip()

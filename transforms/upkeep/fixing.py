@@ -9,6 +9,7 @@ from enum import Enum, auto
 from transforms import planning
 from transforms.audit.model import Audit, Code, Finding
 from transforms.audit.survey import survey
+from transforms.audit.views.phrases import command
 from transforms.editing.draft import Draft
 from transforms.errors import Declined
 from transforms.planning import Plan
@@ -107,8 +108,7 @@ class Fixer:
         blamed = {id(one): each for each in reversed(faults) if (one := self._culprit(batch, each))}
         if blamed:
             for finding in (each for each in batch if id(each) in blamed):
-                fault = blamed[id(finding)]
-                self.outcome.left.append(Left(finding, report.Verdict.UNPROVEN, fault.message, fault.hint))
+                self.outcome.left.append(_unproven(finding, blamed[id(finding)]))
             return self._settle([each for each in batch if id(each) not in blamed])
         why, unlock = (faults[0].message, faults[0].hint) if faults else (verified.reason, "")
         return self._split(batch, verified.verdict, why, unlock)
@@ -174,6 +174,16 @@ class Fixer:
             self.outcome.plans.append(plan)
             self._on_safe(plan)
         self.outcome.fixed += batch
+
+
+def _unproven(finding: Finding, fault: report.Finding) -> Left:
+    if fault.code != "removal-unproven" or finding.code not in (Code.DEAD_CODE, Code.UNUSED_IMPORT):
+        return Left(finding, report.Verdict.UNPROVEN, fault.message, fault.hint)
+    why = (
+        "a lookup by name, a mention in some file or an effect keeps the verifier from proving it unreachable"
+    )
+    by_hand = f"Or review it, and apply the patch of `{command(finding.steps[0])} --print` yourself."
+    return Left(finding, report.Verdict.UNPROVEN, why, f"{fault.hint} {by_hand}")
 
 
 def _names(finding: Finding) -> set[str]:

@@ -25,7 +25,7 @@ def find(project: Project) -> Iterator[Finding]:
                     each.line,
                     each.name,
                     f"`{each.name}` has {', '.join(words.format(value) for value, _, words, _ in over)}",
-                    f"allowed: {', '.join(str(limit) for _, limit, _, _ in over)}",
+                    f"over the limit of {' and '.join(str(limit) for _, limit, _, _ in over)}",
                     max((value - limit) * weight for value, limit, _, weight in over),
                     *_remedy(project, path, each, is_flattened),
                     is_mechanical=is_flattened,

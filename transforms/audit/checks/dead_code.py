@@ -87,6 +87,7 @@ def _finding(project: Project, node: Node, confidence: Confidence, doubt: str) -
         facts.size,
         "Remove it.",
         (Remove(target=project.address(node.path, facts.name)),),
-        is_mechanical=confidence is Confidence.HIGH,
+        is_mechanical=confidence is Confidence.HIGH
+        and not node.word.lstrip("_").startswith("test"),  # parked
         confidence=confidence,
     )

@@ -46,7 +46,7 @@ def measure(source: Source, name: str, function: Function) -> Measure:
         function.end_lineno or 0,
         len(levels),
         depth,
-        _complexity(source, function) if is_worth_it else 0,
+        _complexity(source, function) if is_worth_it and not _is_class_factory(function) else 0,
         flattens=any(map(_is_guard, _path_to_deepest(function, levels))) if depth > 2 else False,
         piece=_piece(body, len(levels)) if is_worth_it else None,
     )
@@ -55,8 +55,14 @@ def measure(source: Source, name: str, function: Function) -> Measure:
 def _levels(block: list[ast.stmt], depth: int) -> Iterator[tuple[ast.stmt, int]]:
     for statement in block:
         yield statement, depth
-        for inner in inner_blocks(statement):
+        for inner in () if isinstance(statement, ast.ClassDef) else inner_blocks(statement):
             yield from _levels(inner, depth + 1)
+
+
+def _is_class_factory(function: Function) -> bool:
+    """Its methods would add up to one huge function."""
+    lines = sum((e.end_lineno or 0) - e.lineno for e in function.body if isinstance(e, ast.ClassDef))
+    return 2 * lines > (function.end_lineno or 0) - function.lineno
 
 
 def _complexity(source: Source, function: Function) -> int:
@@ -92,7 +98,7 @@ def _piece(body: list[ast.stmt], total: int) -> tuple[int, int] | None:
     """Of the statements and blocks that could be a function, the one nearest to half the size."""
     runs = [body[: len(body) // 2], body[len(body) // 2 :]]
     for statement, _ in _levels(body, 0):
-        runs += [[statement], *inner] if (inner := inner_blocks(statement)) else []
+        runs += [] if isinstance(statement, ast.ClassDef) else [[statement], *inner_blocks(statement)]
     sizes = [(sum(1 for _ in _levels(run, 0)), run) for run in runs]
     for size, run in sorted(sizes, key=lambda each: abs(each[0] - total / 2)):
         if 4 <= size <= total * 3 / 4 and not any(jumps_out(run)):

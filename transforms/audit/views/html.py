@@ -54,7 +54,7 @@ def _card(rank: int, finding: Finding) -> Markup:
     places = [place(finding), *(f"{each.path}:{each.line}" for each in finding.others)]
     parts = (
         ("Where", tag("code", "\n".join(places))),
-        ("Why", prose(f"{finding.confidence.capitalize()} confidence: {finding.reason}.")),
+        ("Why", prose(f"{finding.reason} ({finding.confidence} confidence)")),
         ("Do", tag("span", prose(finding.advice), *(tag("pre", command(step)) for step in finding.steps))),
     )
     code = tag("span.code", finding.code, title=MEANINGS[finding.code])
