@@ -33,9 +33,79 @@ def packaged(text, old="p/a.py", new="p/a/__init__.py", others=None):
 
 
 VALUE = "def f():\n    return 7\n"
+ROOTED = "n = 1\nn = 2\n"  # bound twice, so that it moves only with its module
 CALL = "def run():\n    return "
 
+SET = "from p import a, lib\ndef put(m, n, v):\n    setattr(m, n, v)\n"
+EARLY = (f"from p import lib\n{CALL}lib.f()\n", f"from p.lib import f\n{CALL}f()\n")
+BY_WORD = f"from ._old import f\nWORD = '_old'\n{CALL}"
+
+
+def made(cls):
+    """An instance and a constant change places."""
+    first, second = "A = C()\n", "B = 1\n"
+    return restyled(f"{cls}\n{first}{second}{CALL}1\n", f"{cls}\n{second}{first}{CALL}1\n")
+
+
 REFUSED = {
+    "an instance reads a global as it is made": restyled(
+        f"class C:\n    def __init__(self):\n        self.b = B\nB = 1\nA = C()\n{CALL}A.b\n",
+        f"class C:\n    def __init__(self):\n        self.b = B\nA = C()\nB = 1\n{CALL}A.b\n",
+    ),
+    "an instance is made through a property": made(
+        "class C:\n    b = property(None, lambda s, v: print(len(globals())))\n"
+        "    def __init__(self):\n        self.b = 1"
+    ),
+    "an instance is made by its base": made(
+        "class D:\n    def __new__(cls):\n        print(len(globals()))\nclass C(D): ..."
+    ),
+    "patched by a helper": restyled(*EARLY, SET + "put(lib, 'f', int)\nprint(a.run())"),
+    "patched through a variable": restyled(*EARLY, SET + "for m in [lib]:\n    m.f = int\nprint(a.run())"),
+    "patched through its package": restyled(
+        *EARLY, "import p.a\ndef put(top):\n    top.lib.f = int\nput(p)\nprint(p.a.run())"
+    ),
+    "patched through what is loaded": restyled(
+        *EARLY,
+        "import inspect\nfrom p import a\nfrom p.lib import bump\n"
+        "inspect.getmodule(bump).f = int\nprint(a.run())",
+    ),
+    "patched through a proxy": restyled(
+        *EARLY,
+        SET
+        + "class P:\n    def __setattr__(self, n, v):\n        put(lib, n, v)\nP().f = int\nprint(a.run())",
+    ),
+    "patched by a dotted name in parts": restyled(
+        *EARLY,
+        "from unittest import mock\nfrom p import a\nM = 'p.lib'\nT = f'{M}.f'\n"
+        "mock.patch(T, int).start()\nprint(a.run())",
+    ),
+    "another file reads the module's name": renamed(ROOTED, f"from . import _old\n{CALL}_old.__name__\n"),
+    "the module's name is read through a variable": renamed(
+        ROOTED, f"from . import _old\n{CALL}[m.__file__[-7:] for m in [_old]]\n"
+    ),
+    "a word is made a path": renamed(
+        VALUE, f"import os\n{BY_WORD}os.path.exists(f'p/{{WORD}}.py')\n", "._old", "._new"
+    ),
+    "a word is asked of the package": renamed(
+        VALUE, f"import p\n{BY_WORD}WORD in vars(p)\n", "._old", "._new"
+    ),
+    "a word is run as a module": renamed(
+        VALUE,
+        f"import subprocess, sys\n{BY_WORD}subprocess.call([sys.executable, '-m', 'p.' + WORD])\n",
+        *("._old", "._new"),
+    ),
+    "a script completes the module's name": Case(
+        {"p/__init__.py": "", "p/_old.py": ROOTED, "run.sh": "for m in _old; do python -m p.$m; done"},
+        {"p/_old.py": None, "p/_new.py": ROOTED},
+    ),
+    "the module's new name is taken in its package": Case(
+        {
+            "p/__init__.py": "_new = 1\nfrom . import _old\nn = _old.n\n",
+            "p/_old.py": ROOTED,
+            "main.py": "import p\nprint(p._new)",
+        },
+        {"p/__init__.py": ("_old", "_new"), "p/_old.py": None, "p/_new.py": ROOTED},
+    ),
     "a name that is rebound is fetched later": restyled(
         "from p.lib import n, bump\n" + CALL + "bump() or n\n",
         "lazy from p.lib import n, bump\n" + CALL + "bump() or n\n",
@@ -140,6 +210,31 @@ REFUSED = {
 }
 
 PROVEN = {
+    "an instance that only stores": made("class C:\n    def __init__(self, n=0):\n        self.b = [n]"),
+    "a namesake is set on something else": restyled(
+        *EARLY,
+        "import types\nfrom p import a\nfor o in [types.SimpleNamespace()]:\n    o.f = 'q.f'\nprint(a.run())",
+    ),
+    "module whose name is a mere word": renamed(VALUE, f"{BY_WORD}f(), WORD\n", "._old", "._new"),
+    "module that its package exports": Case(
+        {
+            "p/__init__.py": "from . import old\n__all__ = ['old']\nn = old.f()\n",
+            "p/old.py": VALUE,
+            "main.py": "import p\nprint(p.old.f(), p.n)",
+        },
+        {"p/__init__.py": ("old", "new"), "p/old.py": None, "p/new.py": VALUE, "main.py": ("old", "new")},
+        refactor=True,
+    ),
+    "module that is reached through its package": Case(
+        {"p/__init__.py": "from .old import f\n", "p/old.py": VALUE, "main.py": "import p\nprint(p.old.f())"},
+        {
+            **dict.fromkeys(["p/__init__.py", "main.py"], ("old", "sub.old")),
+            "p/old.py": None,
+            "p/sub/__init__.py": "",
+            "p/sub/old.py": VALUE,
+        },
+        refactor=True,
+    ),
     "module becomes a package": packaged(f"from p import b\n{CALL}b.n\n"),
     "package becomes a module": packaged(f"{CALL}1\n", "p/a/__init__.py", "p/a.py"),
     "to a new module": move(ROOT, needs="import math\n"),

@@ -38,7 +38,125 @@ def behind_a_proxy(asked):
     return Case({"_lib.py": F, "m.py": user, "main.py": RUN}, {"_lib.py": ("_f", "_g")})
 
 
+def visited(methods, label="f'on{type(node).__name__}'.lower()", more=""):
+    visitor = f"class V:\n{methods}    def visit(self, node):\n        name = {label}\n"
+    visit = "        return getattr(self, name, str)(1)"
+    text = f"class _Box: ...\n{visitor}{visit}{more}\ndef run():\n    return [V().visit(_Box())]\n"
+    return module(text, "_Box", "_Bag")
+
+
+def asking(text, witness=RUN):
+    """`_lib._f` is renamed, and the text has its name in a string."""
+    files = {"_lib.py": F, "_far.py": "def ask(m, n):\n    return hasattr(m, n)\n", "m.py": text}
+    return Case(files | ({"main.py": witness} if witness else {}), {"_lib.py": ("_f", "_g")})
+
+
+def typed(lines):
+    """`Box.count` is renamed, and `run` reaches a `count` by these lines."""
+    classes = (
+        "class Box:\n    def count(self):\n        return 3\nclass Bag:\n"
+        "    def count(self):\n        return 4\n"
+    )
+    return {"m.py": classes + lines, "main.py": RUN}
+
+
+def mistyped(lines):
+    return Case(typed(lines), {"m.py": ("Box:\n    def count", "Box:\n    def many")}, refactor=True)
+
+
+ON_BOX = "    def on_box(self, n):\n        return n\n"
+ANSWERS = (
+    "def __getattr__(name):\n    if name in ('f', 'k'):\n"
+    "        return globals()[f'_{name}']\n    raise AttributeError\n"
+)
+
 REFUSED = {
+    "its class's name chooses a method": visited(ON_BOX),
+    "its class's new name chooses a method": visited(ON_BOX.replace("box", "bag")),
+    "its class's name chooses a method that is set": visited(
+        "    def __init__(self, k='BOX'):\n        setattr(self, f'on_{k}'.lower(), int)\n"
+    ),
+    "its class's name chooses a method and is returned": visited("    on_pen = 1\n", more=", name"),
+    "its class's name is asked of a proxy": visited(
+        "    def __getattr__(self, name):\n        return lambda n: name\n"
+    ),
+    "the name of a class within it is read": module(
+        "class _A:\n    class B:\n        def label(self):\n            return type(self).__qualname__\n"
+        "def run():\n    return _A.B().label()\n",
+        *("_A", "_C"),
+    ),
+    "its base reads its name": module(
+        "class Base:\n    def label(self):\n        return type(self).__name__\nclass _A(Base): ...\n"
+        "def run():\n    return _A().label()\n",
+        *("_A", "_C"),
+    ),
+    "its name is read through an annotation": module(
+        "class _A: ...\nKind = type[_A]\ndef label(kinds: 'list[Kind]'):\n"
+        "    return [k.__name__ for k in kinds]\n"
+        "def run():\n    return label([_A])\n",
+        *("_A", "_C"),
+    ),
+    "the module's __getattr__ looks it up": Case(
+        {"m.py": F + ANSWERS, "main.py": "import m\nprint(m.f(1))"}, {"m.py": ("def _f", "def _g")}
+    ),
+    "the module's __getattr__ looks it up unless it is listed": Case(
+        {"m.py": F + ANSWERS.replace("in ('f', ", "not in ('h', "), "main.py": "import m\nprint(m.f(1))"},
+        {"m.py": ("def _f", "def _g")},
+    ),
+    "the module's __getattr__ answered to the new name": Case(
+        {"m.py": F + "def __getattr__(name):\n    return str\n", "main.py": "import m\nprint(m._g(1))"},
+        {"m.py": ("_f", "_g")},
+    ),
+    "a word is looked up from afar": asking(
+        "import _far\ndef run(m, n):\n    return _far.ask(m, n)\n", "import _lib, m\nprint(m.run(_lib, '_f'))"
+    ),
+    "a word builds __all__": Case(
+        {"_lib.py": F + "NAMES = ['_f']\n__all__ = NAMES\n", "main.py": "from _lib import *\nprint(1)"},
+        {"_lib.py": ("def _f", "def _g")},
+    ),
+    "a word is evaluated as a type": Case(
+        {
+            "m.py": "import typing\nclass _A: ...\nP = typing.TypedDict('P', {'a': '_A'})\n"
+            "def run():\n    return len(typing.get_type_hints(P))\n",
+            "main.py": RUN,
+        },
+        {"m.py": ("class _A", "class _B")},
+    ),
+    "a library may look a word up": asking("import celery\nimport _lib\ncelery.later('_f')\n", None),
+    "asked of a module that imports it and is handed on": Case(
+        {
+            "_lib.py": F,
+            "_api.py": "from _lib import _f\n",
+            "main.py": "import _api\ndef run(lib, k='f'):\n    return hasattr(lib, '_' + k)\n"
+            "print(run(_api))",
+        },
+        {"_lib.py": ("_f", "_g"), "_api.py": ("_f", "_g")},
+    ),
+    "a setting has it behind a hash": Case(
+        {"m.py": F, "jobs.toml": 'call = """\n# m:_f"""\n'}, {"m.py": ("_f", "_g")}
+    ),
+    "an example is left behind": Case({"m.py": F, "guide.rst": ">>> m._f(1)\n2\n"}, {"m.py": ("_f", "_g")}),
+    "receiver is a mapping's key": mistyped(
+        "def use(d: dict[Box, Bag]):\n    return [k.count() for k in d]\ndef run():\n"
+        "    return use({Box(): Bag()})\n"
+    ),
+    "receiver is a mapping's value": mistyped(
+        "def use(d: dict[Bag, Box], k):\n    return d[k].count()\ndef run(k=Bag()):\n"
+        "    return use({k: Box()}, k)\n"
+    ),
+    "receiver is one of a pair": mistyped(
+        "def use(d: tuple[Bag, Box]):\n    return [k.count() for k in d]\ndef run():\n"
+        "    return use((Bag(), Box()))\n"
+    ),
+    "receiver is what a decorator makes of a result": mistyped(
+        "def boxed(f):\n    return Box\n@boxed\ndef make() -> Bag: ...\ndef run():\n"
+        "    return make().count()\n"
+    ),
+    "receiver holds the rest of the arguments": Case(
+        typed("def use(*rest: Box):\n    return rest.count(1)\ndef run():\n    return use(Box())\n"),
+        {"m.py": ("Box:\n    def count", "Box:\n    def many", "rest.count", "rest.many")},
+        refactor=True,
+    ),
     "asked of a proxy by a string": module(
         BOX + PROXY + "def run():\n    return hasattr(Proxy(Box()), '_size')\n", "def _size", "def _count"
     ),
@@ -316,6 +434,37 @@ SHAPES = (
 )
 
 PROVEN = {
+    "its class's name chooses no method": visited(ON_BOX.replace("box", "pen")),
+    "only its heir reads its own name": module(
+        "class _A: ...\nclass B(_A):\n    def label(self):\n        return type(self).__name__\n"
+        "def run():\n    return B().label()\n",
+        *("_A", "_C"),
+    ),
+    "the module's __getattr__ looks up others": module(
+        "_k = 1\ndef _h():\n    return 2\n" + ANSWERS + "def run():\n    return _h()\n", "_h", "_g"
+    ),
+    "a word that nothing looks up": asking("import _lib\ndef run():\n    return 'try _f', '_f'\n"),
+    "a comment in the settings, and an example that follows": Case(
+        {
+            "m.py": F + "def run():\n    return _f(1)\n",
+            "main.py": RUN,
+            "a.toml": "n = 1  # for _f\n",
+            "b.md": ">>> _f(1)",
+        },
+        {"m.py": ("_f", "_g"), "b.md": ("_f", "_g")},
+        left=["b.md"],
+    ),
+    "receivers by what holds them": Case(
+        typed(
+            "class Shelf:\n    bags = {}  # type: dict[str, list[Bag]]\n"
+            "    def boxes(self) -> 'list[Box] | None':\n        return [Box()]\n"
+            "    @property\n    def bag(self) -> Bag:\n        return Bag()\n"
+            "def run():\n    s = Shelf()\n    s.bags['a'] = [Bag()]\n"
+            "    return [b.count() for b in s.boxes()], [c.count() for c in s.bags['a']], s.bag.count()\n"
+        ),
+        {"m.py": ("Box:\n    def count", "Box:\n    def many", "b.count", "b.many")},
+        refactor=True,
+    ),
     "a key of something called type": module(
         F + "def run():\n    type = {}\n    type['_f'] = _f(1)\n    return type\n", "_f", "_g", left=["m.py"]
     ),

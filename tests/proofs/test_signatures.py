@@ -24,7 +24,94 @@ def error(header, call, new_header, new_call):
     )
 
 
+def handed_on(rest, refactor=True, **others):
+    """The parameter `aa` is renamed in a function that is kept in a table."""
+    text = f"def _f(aa=0):\n    return aa\nT = [_f]\ndef call(**more):\n    return T[0](**more)\n{rest}\n"
+    return Case(
+        {"main.py": text, **others}, {"main.py": ("(aa=0", "(bb=0", "return aa", "return bb")}, refactor
+    )
+
+
+DATA = "import json\nD = json.loads('{\"AA\": 1}'.lower())\n"
+HOLDER = (
+    "class H:\n    def __init__(self, **more):\n        self.more = more\n"
+    "    def go(self):\n        return call(**self.more)\n"
+)
+
 REFUSED = {
+    "named where it was handed": handed_on("print(T[0](aa=1))"),
+    "named through a wrapper": handed_on("print(call(aa=1))"),
+    "named through a method": handed_on(
+        "class C:\n    def _go(self, **k):\n        return call(**k)\nprint([c._go(aa=1) for c in [C()]])"
+    ),
+    "named through an attribute that looks like a method": handed_on(
+        "class C:\n    def go(self, aa): ...\nc = C()\nc.go = _f\nprint(c.go(aa=1))"
+    ),
+    "named through a property": handed_on(
+        "class C:\n    @property\n    def go(self, aa=1):\n        return _f\nprint(C().go(aa=1))"
+    ),
+    "named through a partial": handed_on("import functools\nprint(functools.partial(T[0], aa=1)())"),
+    "named through a constructor": handed_on(HOLDER + "print(H(aa=1).go())"),
+    "named by data": handed_on(DATA + "print(call(**D))"),
+    "named by data in a thread": handed_on(
+        DATA
+        + "from threading import Thread as W\nt = W(target=lambda **k: print(call(**k)), kwargs=D)\nt.run()"
+    ),
+    "named by a key that is added": handed_on(
+        "def go(**k):\n    k['AA'.lower()] = 1\n    return call(**k)\nprint(go())"
+    ),
+    "named by a key that is added in an earlier round": handed_on(
+        DATA + "def go(**k):\n    for _ in 'ab':\n        print(call(**k))\n        k.update(D)\ngo()"
+    ),
+    "named by a key that is merged in": handed_on(
+        DATA + "def go(**k):\n    k |= D\n    return call(**k)\nprint(go())"
+    ),
+    "named by a key that an alias adds": handed_on(
+        DATA + "def go(**k):\n    j = k\n    j.update(D)\n    return call(**k)\nprint(go())"
+    ),
+    "named by a key that a helper adds": handed_on(
+        DATA + "def go(**k):\n    dict.update(k, D)\n    return call(**k)\nprint(go())"
+    ),
+    "named by a key that a method called update adds": handed_on(
+        DATA + "class C:\n    def update(self, k):\n        k.update(D)\n"
+        "def go(**k):\n    c = C()\n    c.update(k)\n    return call(**k)\nprint(go())"
+    ),
+    "named by a key that is added to an attribute": handed_on(
+        DATA + HOLDER + "h = H()\nh.more.update(D)\nprint(h.go())"
+    ),
+    "named by a key that is added once it is stored": handed_on(
+        DATA + HOLDER.replace("= more", "= more\n        more.update(D)") + "print(H().go())"
+    ),
+    "its signature is read": handed_on("from inspect import signature as s\nprint(s(T[0]))"),
+    "the standard library names it": Case(
+        {
+            "main.py": "import argparse\ndef _f(prog):\n    return argparse.HelpFormatter(prog)\n"
+            "print(argparse.ArgumentParser('x', formatter_class=_f).format_usage())"
+        },
+        {"main.py": ("(prog)", "(name)")},
+        refactor=True,
+    ),
+    "a library may name it": Case(
+        {"m.py": "import web\ndef _f(aa):\n    return aa\nROUTES = [_f]\n"},
+        {"m.py": ("aa", "bb")},
+        refactor=True,
+    ),
+    "handed out without the flag": Case(
+        {"m.py": "def _f(aa):\n    return aa\nT = [_f]\n"}, {"m.py": ("aa", "bb")}
+    ),
+    "part of what another function takes": Case(
+        {"m.py": "def _f(aa):\n    return aa\ndef api(**k):\n    return _f(**k)\n"},
+        {"m.py": ("aa", "bb")},
+        refactor=True,
+    ),
+    "replaced by one with the old name": Case(
+        {
+            "main.py": "class C:\n    def _m(self, aa):\n        return aa\n"
+            "setattr(C, '_M'.lower(), lambda self, aa: -aa)\nprint(C()._m(aa=1))"
+        },
+        {"main.py": ("aa):", "bb):", "return aa", "return bb", "aa=1", "bb=1")},
+        refactor=True,
+    ),
     "a call does not follow": change("a, b", "_f(1, 2)", "b, a", "_f(1, 2)"),
     "arguments with effects swap": change("a, b", "_f(next(it), next(it))", "b, a", "_f(next(it), next(it))"),
     "an effect is dropped": change("a, b, c", "_f(1, 2, next(it)), next(it)", "a, b", "_f(1, 2), next(it)"),
@@ -50,6 +137,19 @@ REFUSED = {
 }
 
 PROVEN = {
+    "handed on, and never named": handed_on(
+        HOLDER
+        + "def other(aa, **k):\n    k.setdefault('cc', 1)\n    k.pop('cc')\n    return [call(**k), aa]\n"
+        "print(other(aa=2), H().go(), '{aa}'.format(aa=1))"
+    ),
+    "with its overloads": Case(
+        {
+            "main.py": "import typing\n@typing.overload\ndef _f(aa: int): ...\n@typing.overload\n"
+            "def _f(): ...\n"
+            "def _f(aa=0):\n    return aa\nprint(_f(aa=1))"
+        },
+        {"main.py": ("aa", "bb")},
+    ),
     "reordered": change("a, b", "_f(1, next(it))", "b, a", "_f(next(it), 1)"),
     "keyword only": change("a, b", "_f(1, 2)", "a, *, b", "_f(1, b=2)"),
     "unused one dropped": change("a, c, b", "_f(1, None, 2)", "a, b", "_f(1, 2)"),

@@ -1,7 +1,7 @@
 """A function's definitions and calls, and which argument each call gives to which parameter."""
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 
 from transforms.editing.draft import Draft, place
@@ -70,7 +70,10 @@ def has_receiver(draft: Draft, path: str, function: Function) -> bool:
     return is_method and "staticmethod" not in decorator_names(draft.code, path, function)
 
 
-def callee_of(draft: Draft, target: Symbol | Member | Local, unsure: str) -> Callee:
+def callee_of(
+    draft: Draft, target: Symbol | Member | Local, unsure: str, keywords: Collection[str] = ()
+) -> Callee:
+    """With `keywords`, the calls of a method that pass none of them may be left out."""
     defined = [(target.path, node) for node in bindings(draft, target)]
     if isinstance(target, Symbol):
         found = [(path, node, 0) for path, node in uses(draft.code, target)]
@@ -83,7 +86,9 @@ def callee_of(draft: Draft, target: Symbol | Member | Local, unsure: str) -> Cal
         hierarchy = Hierarchy(draft, target, unsure)
         hierarchy.require_own(target.name)
         defined = [(cls.path, node) for cls, node in hierarchy.definitions()]
-        found = [(path, node, _implicit(draft, target, path, node)) for path, node in hierarchy.accesses()]
+        found = [
+            (path, node, _implicit(draft, target, path, node)) for path, node in hierarchy.accesses(keywords)
+        ]
     for path, node in defined:
         if not isinstance(node, Function):
             raise Declined(f"`{target.name}` is bound to something else at {place(path, node)}.")

@@ -8,8 +8,8 @@ from transforms.editing.draft import Draft
 from transforms.finding.modules import loaded
 from transforms.finding.texts import Passage, passages, substitute
 from verifier.names.codebase import Codebase
+from verifier.names.handles import attribute_owner
 from verifier.names.meanings import Meaning, dotted_meaning, meaning
-from verifier.proofs.strings import attribute_owner
 
 _CHAIN = r"\w+(?:[.:]\w+)*"
 _IMPORT = r"from +(?P<module>[\w.]+) +import +(?P<names>\([^)]*\)|[\w, ]+)"

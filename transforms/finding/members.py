@@ -1,7 +1,7 @@
 """The classes that share a member, and the expressions that reach it."""
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import cached_property
 
 from transforms.editing.draft import Draft, place
@@ -49,8 +49,10 @@ class Hierarchy:
                     found.setdefault(outside, (cls.path, ast.unparse(named)))
         return list(found.values())
 
-    def accesses(self) -> list[tuple[str, ast.Attribute]]:
-        verdicts = [(path, node, self._is_ours(path, node)) for path, node in self._candidates()]
+    def accesses(self, keywords: Collection[str] = ()) -> list[tuple[str, ast.Attribute]]:
+        """With `keywords`, it may leave out the calls that can pass none of them."""
+        candidates = (each for each in self._candidates() if not keywords or self._may_pass(*each, keywords))
+        verdicts = [(path, node, self._is_ours(path, node)) for path, node in candidates]
         doubts = [place(path, node) for path, node, is_ours in verdicts if is_ours is None]
         if doubts and self._unsure == "decline":
             more = f" and {len(doubts) - _SHOWN} more" * (len(doubts) > _SHOWN)
@@ -61,6 +63,14 @@ class Hierarchy:
             )
         taken = (True, None) if self._unsure == "include" else (True,)
         return [(path, node) for path, node, is_ours in verdicts if is_ours in taken]
+
+    def _may_pass(self, path: str, node: ast.Attribute, keywords: Collection[str]) -> bool:
+        call = self._draft.source(path).parents[node]
+        if not isinstance(call, ast.Call) or call.func is not node:
+            return True
+        return receiver(self._code, path, node.value) in self.classes or any(
+            each.arg in keywords if each.arg else isinstance(each.value, ast.Dict) for each in call.keywords
+        )
 
     def _candidates(self) -> Iterator[tuple[str, ast.Attribute]]:
         for path in self._readable:

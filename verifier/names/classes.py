@@ -4,6 +4,7 @@ import ast
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from verifier.names.annotated import Annotation, generic_of, item_of, named_by, plain, type_comment
 from verifier.names.codebase import Codebase, remembered
 from verifier.names.locations import Module
 from verifier.names.meanings import (
@@ -12,11 +13,10 @@ from verifier.names.meanings import (
     Symbol,
     definition,
     foreign_name,
-    global_meaning,
     is_stdlib,
     meaning,
 )
-from verifier.names.scopes import Function, parameters
+from verifier.names.scopes import Function, is_overload, parameters
 from verifier.names.source import Source
 
 # They call no method by a name that a subclass chose.
@@ -27,7 +27,15 @@ _LITERALS = (
     ast.Constant | ast.JoinedStr | ast.List | ast.Tuple | ast.Set | ast.Dict | ast.ListComp | ast.DictComp
 )
 _BUILDERS = ("open", "list", "dict", "set", "str", "sorted")
-_DEPTH = 4  # of variables followed in search of a type
+_KEEP_THE_RESULT = {
+    "abc.abstractmethod",
+    "classmethod",
+    "staticmethod",
+    "functools.cache",
+    "functools.lru_cache",
+}
+_GIVE_THE_RESULT = {"property", "functools.cached_property"}
+_DEPTH = 6  # of variables followed in search of a type
 
 
 @dataclass(frozen=True)
@@ -130,6 +138,70 @@ def receiver(
     codebase: Codebase, path: str, node: ast.AST, depth: int = _DEPTH
 ) -> Class | Foreign | Module | None:
     """The class that an expression is, or is an instance of. Foreign and Module are none of ours."""
+    if found := _inferred(codebase, path, node, depth):
+        return found
+    said = declared(codebase, path, node, depth)
+    return said and _annotated(codebase, said.path, said.node)
+
+
+@remembered
+def declared(codebase: Codebase, path: str, node: ast.AST, depth: int = _DEPTH) -> Annotation | None:
+    """The annotation that tells an expression's type: of its variable, its function or what holds it."""
+    if not depth:
+        return None
+    match node:
+        case ast.Subscript(value=whole, slice=ast.Constant() | ast.Name() | ast.UnaryOp()):
+            said = declared(codebase, path, whole, depth - 1)
+            return said and item_of(codebase, said, by_key=True)
+        case ast.Call(func=callee):
+            found = [each for each in _bindings(codebase, path, callee, depth) if not is_overload(each[1])]
+            return _returned(codebase, *found[0], _KEEP_THE_RESULT) if len(found) == 1 else None
+        case _:
+            bindings = _bindings(codebase, path, node, depth)
+            found = [_declared_by(codebase, *each, depth - 1) for each in bindings]
+            texts = {each and (each.path, ast.dump(each.node)) for each in found}
+            return found[0] if len(texts) == 1 else None
+
+
+def _bindings(codebase: Codebase, path: str, node: ast.AST, depth: int) -> list[tuple[str, ast.AST]]:
+    found = meaning(codebase, path, node)
+    if isinstance(found, Symbol) and (home := codebase.source(found.path)):
+        return [(found.path, each) for each in home.global_bindings(found.name)]
+    if isinstance(node, ast.Name) and (source := codebase.source(path)):
+        return [(path, each) for each in source.scopes.bindings(source.scopes.home(node), node.id)]
+    if isinstance(node, ast.Attribute):
+        owner = receiver(codebase, path, node.value, depth - 1)
+        return list(_stores(codebase, owner, node.attr)) if isinstance(owner, Class) else []
+    return []
+
+
+def _declared_by(codebase: Codebase, path: str, binding: ast.AST, depth: int) -> Annotation | None:
+    if (source := codebase.source(path)) is None:
+        return None
+    match binding, source.parents[binding]:
+        case ast.FunctionDef(decorator_list=[_]), _:
+            return _returned(codebase, path, binding, _GIVE_THE_RESULT)
+        case ast.arg(annotation=said), ast.arguments(vararg=rest, kwarg=named):
+            return Annotation(path, said) if said and binding not in (rest, named) else None
+        case _, ast.AnnAssign(annotation=said):
+            return Annotation(path, said)
+        case _, ast.Assign(value=value) as statement:
+            said = type_comment(source, statement)
+            return Annotation(path, said) if said else declared(codebase, path, value, depth)
+        case ast.Name(), ast.For(iter=whole) | ast.comprehension(iter=whole, is_async=0):
+            said = declared(codebase, path, whole, depth)
+            return said and item_of(codebase, said, by_key=False)
+        case _:
+            return None
+
+
+def _returned(codebase: Codebase, path: str, node: ast.AST, decorators: set[str]) -> Annotation | None:
+    if isinstance(node, ast.FunctionDef) and decorators.issuperset(decorator_names(codebase, path, node)):
+        return node.returns and Annotation(path, node.returns)
+    return None
+
+
+def _inferred(codebase: Codebase, path: str, node: ast.AST, depth: int) -> Class | Foreign | Module | None:
     source = codebase.source(path)
     if source is None or not depth:
         return None
@@ -146,17 +218,9 @@ def receiver(
         return found
     if isinstance(node, ast.Call):
         return _result(codebase, path, node, depth)
-    if isinstance(found, Symbol) and (home := codebase.source(found.path)):
-        bindings = [(found.path, each) for each in home.global_bindings(found.name)]
-    elif isinstance(node, ast.Name):
-        bindings = [(path, each) for each in source.scopes.bindings(source.scopes.home(node), node.id)]
-    elif isinstance(node, ast.Attribute):
-        owner = receiver(codebase, path, node.value, depth - 1)
-        if node.attr == "__class__":
-            return owner
-        bindings = list(_stores(codebase, owner, node.attr)) if isinstance(owner, Class) else []
-    else:
-        return None
+    if isinstance(node, ast.Attribute) and node.attr == "__class__":
+        return receiver(codebase, path, node.value, depth - 1)
+    bindings = _bindings(codebase, path, node, depth)
     kinds = {_bound_to(codebase, file, each, depth - 1) for file, each in bindings}
     return kinds.pop() if len(kinds) == 1 else None
 
@@ -172,8 +236,6 @@ def _result(codebase: Codebase, path: str, call: ast.Call, depth: int) -> Class 
         last = callee.dotted.rpartition(".")[2]
         makes_its_own = (last[:1].isupper() or last in _BUILDERS) and "Mock" not in last
         return callee if makes_its_own and is_stdlib(codebase, callee) else None
-    if isinstance(callee, Symbol) and isinstance(function := definition(codebase, callee), ast.FunctionDef):
-        return function.returns and _annotated(codebase, callee.path, function.returns)
     if isinstance(call.func, ast.Name) and call.func.id == "cls":
         return receiver(codebase, path, call.func, depth - 1)
     return class_of(codebase, path, call.func)
@@ -193,10 +255,9 @@ def _bound_to(codebase: Codebase, path: str, binding: ast.AST, depth: int) -> Cl
         ):
             # A metaclass's methods are given any class that it makes.
             return None if _is_metaclass(codebase, Class(path, owner)) else Class(path, owner)
-        return binding.annotation and _annotated(codebase, path, binding.annotation)
+    if said := _declared_by(codebase, path, binding, depth):
+        return _annotated(codebase, said.path, said.node)
     match source.parents[binding]:
-        case ast.AnnAssign(annotation=annotation):
-            return _annotated(codebase, path, annotation)
         case ast.Assign(value=value):
             return receiver(codebase, path, value, depth)
         case ast.withitem(context_expr=value) if isinstance(
@@ -207,17 +268,19 @@ def _bound_to(codebase: Codebase, path: str, binding: ast.AST, depth: int) -> Cl
             return None
 
 
-def _annotated(codebase: Codebase, path: str, annotation: ast.expr) -> Class | Foreign | None:
-    match annotation:
-        case ast.BinOp(left=inner, right=ast.Constant(value=None)):
-            return _annotated(codebase, path, inner)
-        case ast.Constant(value=str(name)):
-            cls = class_meant(codebase, global_meaning(codebase, path, name))
-        case _:
-            name = foreign_name(codebase, path, getattr(annotation, "value", annotation))
-            if name in _BUILTIN_TYPES:
-                return Foreign(f"builtins.{name}")
-            cls = class_of(codebase, path, annotation)
+def _annotated(codebase: Codebase, path: str, node: ast.expr) -> Class | Foreign | None:
+    said = plain(codebase, Annotation(path, node))
+    path, node = said.path, said.node
+    if isinstance(node, ast.Subscript) and generic_of(codebase, said) in ("type", "Type"):
+        inner = _annotated(codebase, path, node.slice)
+        return inner if isinstance(inner, Class) else None
+    found = named_by(codebase, path, node.value if isinstance(node, ast.Subscript) else node)
+    if isinstance(found, Foreign):
+        return found if found.dotted.removeprefix("builtins.") in _BUILTIN_TYPES else None
+    source = codebase.source(path)
+    cls = (
+        class_of(codebase, path, node) if source and node in source.parents else class_meant(codebase, found)
+    )
     # Any class at all may satisfy a protocol.
     return cls if cls and not any("Protocol" in ast.unparse(base) for base in cls.node.bases) else None
 

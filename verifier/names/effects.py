@@ -1,12 +1,21 @@
 """Whether running a definition, or loading a module, does anything but bind names."""
 
 import ast
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 
 from verifier.names.classes import Class, ancestry, class_of, decorator_names, is_plain, members
 from verifier.names.codebase import Codebase, remembered
 from verifier.names.imports import Import, is_main_check
-from verifier.names.meanings import Foreign, Symbol, definition, foreign_name, is_stdlib, meaning
+from verifier.names.meanings import (
+    Foreign,
+    Meaning,
+    Symbol,
+    definition,
+    foreign_name,
+    is_stdlib,
+    last_name,
+    meaning,
+)
 from verifier.names.scopes import Function, parameters
 
 
@@ -42,10 +51,19 @@ _QUIET_CALLS = _dotted(
     re="compile escape",
     string="Template",
     struct="Struct",
+    sys="platform.startswith",
     threading="Lock RLock local",
     types="MappingProxyType",
     typing="NewType ParamSpec TypeVar",
 )
+_GENERIC_CLASSES = _dotted(
+    contextlib="AbstractAsyncContextManager AbstractContextManager",
+    contextvars="ContextVar Token",
+    os="PathLike",
+    queue="Queue",
+    subprocess="CompletedProcess Popen",
+)
+_PLAIN_VALUES = ast.Constant | ast.List | ast.Tuple | ast.Dict | ast.expr_context
 # Importing one prints, opens a browser, or changes how other modules behave.
 _LOUD_MODULES = (
     "this",
@@ -67,7 +85,7 @@ def is_inert(codebase: Codebase, path: str, node: ast.stmt) -> bool:
             return True
         case ast.FunctionDef() | ast.AsyncFunctionDef():
             annotations = [node.returns, *(each.annotation for each in parameters(node.args))]
-            header = [*node.args.defaults, *node.args.kw_defaults, *annotations]
+            header = [*node.args.defaults, *node.args.kw_defaults, *_evaluated(codebase, path, annotations)]
             return is_only_wrapped(codebase, path, node) and _are_quiet(codebase, path, header)
         case ast.ClassDef():
             body = all(is_inert(codebase, path, each) for each in node.body)
@@ -75,11 +93,16 @@ def is_inert(codebase: Codebase, path: str, node: ast.stmt) -> bool:
         case ast.Assign(targets=targets):
             return all(isinstance(t, ast.Name) for t in targets) and _are_quiet(codebase, path, [node.value])
         case ast.AnnAssign(target=ast.Name()):
-            return _are_quiet(codebase, path, [node.annotation, node.value])
+            return _are_quiet(codebase, path, [*_evaluated(codebase, path, [node.annotation]), node.value])
         case ast.If(test=test) if is_main_check(test) or ast.unparse(test).endswith("TYPE_CHECKING"):
             return all(is_inert(codebase, path, each) for each in node.orelse)
         case _:
             return isinstance(node, ast.TypeAlias)
+
+
+def _evaluated(codebase: Codebase, path: str, annotations: list[ast.expr | None]) -> list[ast.expr | None]:
+    source = codebase.source(path)
+    return [] if source and source.postpones_annotations else annotations
 
 
 def is_undisguised(codebase: Codebase, path: str, node: Function | ast.ClassDef) -> bool:
@@ -182,9 +205,14 @@ def _goes_unseen(codebase: Codebase, cls: Class) -> bool:
     return all(is_plain(codebase, each) or has_only_stdlib_bases(codebase, each) for each in line)
 
 
-def has_only_stdlib_bases(codebase: Codebase, cls: Class) -> bool:
+def outside_bases(codebase: Codebase, cls: Class) -> list[Meaning | None]:
+    """Those of its own bases that are not known to be classes of the project."""
     bases = [base.value if isinstance(base, ast.Subscript) else base for base in cls.node.bases]
-    outside = [meaning(codebase, cls.path, b) for b in bases if not class_of(codebase, cls.path, b)]
+    return [meaning(codebase, cls.path, b) for b in bases if not class_of(codebase, cls.path, b)]
+
+
+def has_only_stdlib_bases(codebase: Codebase, cls: Class) -> bool:
+    outside = outside_bases(codebase, cls)
     known = all(isinstance(b, Foreign) and is_stdlib(codebase, b) and b.top != "unittest" for b in outside)
     plain_keywords = all(keyword.arg == "total" for keyword in cls.node.keywords)
     return known and plain_keywords and is_undisguised(codebase, cls.path, cls.node)
@@ -200,6 +228,10 @@ def _is_quiet(codebase: Codebase, path: str, node: ast.AST) -> bool:
             return _are_quiet(codebase, path, [*node.args.defaults, *node.args.kw_defaults])
         case ast.Call(func=ast.Attribute(value=ast.Constant())):
             return all(isinstance(each, ast.Constant) for each in node.args)
+        case ast.Call() if own := class_of(codebase, path, node.func):
+            return _is_made_quietly(codebase, own) and _are_quiet(
+                codebase, path, [*node.args, *node.keywords]
+            )
         case ast.Call():
             name = foreign_name(codebase, path, node.func)
             # A variable might be an iterator, which these would use up.
@@ -228,4 +260,46 @@ def _is_quiet(codebase: Codebase, path: str, node: ast.AST) -> bool:
 def _is_a_type(codebase: Codebase, path: str, node: ast.expr) -> bool:
     name = foreign_name(codebase, path, node)
     typed = name.startswith(("typing", "collections.", "re.")) or (bool(name) and "." not in name)
-    return typed or bool(class_of(codebase, path, node))
+    return typed or name in _GENERIC_CLASSES or bool(class_of(codebase, path, node))
+
+
+def _is_made_quietly(codebase: Codebase, cls: Class) -> bool:
+    """Whether making an instance only stores plain values in it, and nothing else learns of it."""
+    line = ancestry(codebase, cls)
+    if any(each.node.keywords or each.node.decorator_list or outside_bases(codebase, each) for each in line):
+        return False
+    bound = {
+        name: members(codebase, each, name) for each in reversed(line) for name in _names_in(codebase, each)
+    }
+    if any(name in bound for name in ("__new__", "__del__", "__setattr__", "__set_name__")):
+        return False
+    match bound.get("__init__"):
+        case None:
+            return True
+        case [ast.FunctionDef(decorator_list=[], args=ast.arguments(args=[_, *_])) as init]:
+            body = init.body[ast.get_docstring(init) is not None :]
+            return len(line) == 1 and all(_only_stores(init, each, bound) for each in body)
+        case _:
+            return False
+
+
+def _names_in(codebase: Codebase, cls: Class) -> set[str]:
+    source = codebase.source(cls.path)
+    return source.scopes.opened_by[cls.node].bound if source else set()
+
+
+def _only_stores(init: ast.FunctionDef, statement: ast.stmt, declared: Container[str]) -> bool:
+    """An attribute that the class declares may be a property."""
+    instance, *given = (each.arg for each in parameters(init.args))
+    match statement:
+        case (
+            ast.Assign(targets=[target], value=value)
+            | ast.AnnAssign(target=target, value=ast.expr() as value)
+        ):
+            is_plain_value = all(
+                isinstance(n, _PLAIN_VALUES) or ast.unparse(n) in given for n in ast.walk(value)
+            )
+            is_own = isinstance(target, ast.Attribute) and ast.unparse(target.value) == instance
+            return is_plain_value and is_own and last_name(target) not in declared
+        case _:
+            return False

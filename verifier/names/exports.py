@@ -25,7 +25,8 @@ _IMPLICIT = frozenset(
 )
 _MAKES_MODULES = re.compile(rb"modules\[|\b__path__\b|meta_path|declare_namespace")
 _MAKES_NAMES = re.compile(
-    rb"\bglobals\(\)|\bexec\(|modules\[|\b__path__\b|meta_path|global_enum|_convert_\(|"
+    rb"(?<!return )\bglobals\(\)|\bglobals\(\)(?!\[)|"
+    rb"\bexec\(|modules\[|\b__path__\b|meta_path|global_enum|_convert_\(|"
     rb"^\S.*\b(?:locals|vars)\(\)|^ {4}(?:locals|vars)\(\)[\[.]",
     re.MULTILINE,
 )
@@ -35,6 +36,7 @@ _MAKES_NAMES = re.compile(
 class Exports:
     names: frozenset[str] = frozenset()
     open: bool = False  # there may be more, which only running it would show
+    only_answers: bool = False  # then only `__getattr__` gives them: it binds no more
 
     def may_hold(self, name: str) -> bool:
         return self.open or name in self.names or name in _IMPLICIT
@@ -50,13 +52,14 @@ def exports(codebase: Codebase, module: Module, seen: frozenset[str] = frozenset
         return Exports(open=True)
     source = source.outline
     names = {name for name in source.scopes.module.bound if _survives(source, name)}
-    is_open = "__getattr__" in names or bool(_MAKES_NAMES.search(source.content))
+    is_open = bool(_MAKES_NAMES.search(source.content))
     for star in source.stars:
         if not star.when.for_typing:
             taken = starred(codebase, codebase.module(module.file, star), seen | {module.file})
             names |= taken.names
             is_open |= taken.open
-    return Exports(frozenset(names), is_open)
+    answers = "__getattr__" in names
+    return Exports(frozenset(names), is_open or answers, answers and not is_open)
 
 
 @remembered

@@ -1,6 +1,7 @@
 """Names that a library or a tool may look for, though nothing in the project mentions them."""
 
 import ast
+import re
 
 from verifier.layout import is_test_module, is_test_path
 from verifier.names.codebase import Codebase, remembered
@@ -25,20 +26,22 @@ PROTOCOLS = frozenset(
         "write",
     }
 )
+_TOOLING = re.compile(r"^(docs?/(source/)?conf|setup|noxfile)\.py$")
+_ONLY_TYPES = ("typing_extensions", "_typeshed")
 
 
 def may_be_outside_attribute(codebase: Codebase, path: str, name: str) -> bool:
     """Whether, in this file, an object from outside the project may have an attribute of this name."""
     if name.startswith("_"):
         return imports_third_party(codebase, path)
-    return _project_imports_third_party(codebase)
+    return has_dependencies(codebase)
 
 
 def may_be_member_hook(codebase: Codebase, name: str) -> bool:
     """For a member that the project never uses: whether a library may use it on an object it is handed."""
     if name.startswith("_"):
         return name.endswith("_")
-    return name in PROTOCOLS or name in common_attributes() or _project_imports_third_party(codebase)
+    return name in PROTOCOLS or name in common_attributes() or has_dependencies(codebase)
 
 
 def may_be_global_hook(codebase: Codebase, symbol: Symbol) -> bool:
@@ -59,11 +62,14 @@ def imports_third_party(codebase: Codebase, path: str) -> bool:
     source = codebase.source(path)
     outside = (each for each in (source.imports if source else ()) if not codebase.module(path, each))
     meanings = (imported(codebase, path, each) for each in outside)
-    return not source or any(isinstance(m, Foreign) and not is_stdlib(codebase, m) for m in meanings)
+    foreign = (each for each in meanings if isinstance(each, Foreign) and each.top not in _ONLY_TYPES)
+    return not source or not all(is_stdlib(codebase, each) for each in foreign)
 
 
 @remembered
-def _project_imports_third_party(codebase: Codebase) -> bool:
-    return any(
-        imports_third_party(codebase, p) for p in codebase.snapshot.python_files if not is_test_path(p)
+def has_dependencies(codebase: Codebase) -> bool:
+    """Whether anything but a test or the settings of a tool imports a third-party package."""
+    paths = (
+        path for path in codebase.snapshot.python_files if not (is_test_path(path) or _TOOLING.search(path))
     )
+    return any(imports_third_party(codebase, path) for path in paths)

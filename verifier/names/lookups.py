@@ -11,9 +11,11 @@ from verifier.names.classes import Class, members, receiver
 from verifier.names.codebase import Codebase, has_word, module_word, remembered
 from verifier.names.exports import starred
 from verifier.names.families import family
-from verifier.names.hooks import PROTOCOLS
+from verifier.names.handles import hands_on, holders
+from verifier.names.hooks import PROTOCOLS, has_dependencies
 from verifier.names.locations import Module
-from verifier.names.meanings import foreign_name, last_name, meaning
+from verifier.names.meanings import foreign_name, global_meaning, last_name, meaning
+from verifier.names.mentions import strings_with
 from verifier.names.source import Source
 from verifier.names.spelled import ANY, is_forwarded, key_of, spelled
 
@@ -26,6 +28,7 @@ _FINDS_ATTRIBUTES = (
 _FINDS_MODULES = (b"import_module", b"__import__", rb"sys\.modules", b"pkgutil", b"runpy", b"find_spec")
 # The literal parts of a string that is formatted or added to.
 _FRAGMENT = re.compile(rb"[\"'}](\w+)(?:[{%]|[\"'] *\+)|(?:\}|%[sd]|\+ *[\"'])(\w+)[\"']")
+_MAIN_CHECK = re.compile(rb"""__name__ *== *["']__main__|__main__["'] *== *__name__""")
 _WORD = re.compile(rb"(\w+)")
 _DEFINED = re.compile(rb"^(?:async )?(?:def|class) (\w+)", re.MULTILINE)
 _BY_NAME = ("getattr", "setattr", "hasattr", "delattr", "inspect.getattr_static")
@@ -52,6 +55,10 @@ class Lookup:
     def is_blind(self) -> bool:
         return not self.pattern.replace(ANY, "")
 
+    @property
+    def only_reads(self) -> bool:
+        return isinstance(self.node, ast.Call) and last_name(self.node.func) in ("getattr", "hasattr", "dir")
+
     def fits(self, name: str) -> bool:
         return bool(re.fullmatch(self.pattern, name))
 
@@ -60,12 +67,17 @@ GLOBALS, MODULES, ANY_MODULE, ANYTHING = "globals", "modules", "any module", "an
 
 
 @remembered
-def reaches_global(codebase: Codebase, path: str, name: str) -> bool:
-    """Whether a computed lookup, or an attribute of what may be the module, may find this global."""
+def reaches_global(codebase: Codebase, path: str, name: str, from_afar: bool = False) -> bool:
+    """Whether a computed lookup, or an attribute of what may be the module, may find this global.
+
+    `from_afar` counts the blind ones wherever they are, as is due if a string has the name ready.
+    """
     asking = ((user, node.value) for user, node in _asking(codebase, name) if not is_test_path(user))
-    if any(receiver(codebase, *each) is None for each in asking) and _is_passed_around(codebase, path):
+    if any(receiver(codebase, *each) is None for each in asking) and _is_offered_around(codebase, path, name):
         return True
-    for lookup in _attribute_lookups(codebase, {path}, name):
+    for lookup in (
+        _every(codebase, _FINDS_ATTRIBUTES) if from_afar else _attribute_lookups(codebase, {path}, name)
+    ):
         if not lookup.fits(name) or lookup.within == MODULES:
             continue
         if lookup.forwards and not (
@@ -85,8 +97,8 @@ def reaches_global(codebase: Codebase, path: str, name: str) -> bool:
             if kind.file == path or has_word(codebase.content(kind.file), name):
                 return True
         elif kind is None:
-            may_be_it = lookup.within == ANY_MODULE or _is_passed_around(codebase, path)
-            if may_be_it and _is_near(codebase, lookup, {path}):
+            may_be_it = lookup.within == ANY_MODULE or _is_offered_around(codebase, path, name)
+            if may_be_it and (from_afar or _is_near(codebase, lookup, {path})):
                 return True
     return False
 
@@ -94,6 +106,10 @@ def reaches_global(codebase: Codebase, path: str, name: str) -> bool:
 @remembered
 def reaches_member(codebase: Codebase, cls: Class, name: str) -> bool:
     """Whether a computed lookup may find this attribute of the class, or of one in its family."""
+    return any(member_lookups(codebase, cls, name))
+
+
+def member_lookups(codebase: Codebase, cls: Class, name: str) -> Iterator[Lookup]:
     classes = family(codebase, cls)
     paths = {each.path for each in classes}
     for lookup in _attribute_lookups(codebase, paths, name):
@@ -102,24 +118,23 @@ def reaches_member(codebase: Codebase, cls: Class, name: str) -> bool:
         if lookup.fits(name) and lookup.within not in (MODULES, ANY_MODULE):
             if lookup.within == GLOBALS:
                 if lookup.path in paths and isinstance(lookup.node, ast.Call) and lookup.node.args:
-                    return True  # eval or exec
+                    yield lookup  # eval or exec
                 continue
             kind = None if isinstance(lookup.within, str) else receiver(codebase, lookup.path, lookup.within)
             if kind in classes or (kind is None and _is_near(codebase, lookup, paths)):
-                return True
-    return False
+                yield lookup
 
 
 @remembered
-def reaches_module(codebase: Codebase, path: str) -> bool:
+def reaches_module(codebase: Codebase, path: str, from_afar: bool = False) -> bool:
     """Whether a computed import may load this file."""
     dotted = codebase.locations.name_of(path)
     package = path.removesuffix("/__init__.py").rpartition("/")[0]
-    for lookup in (each for file in _files(codebase, _FINDS_MODULES) for each in _lookups(codebase, file)):
+    for lookup in _every(codebase, _FINDS_MODULES):
         if lookup.within == MODULES:
             if lookup.is_blind:
-                is_sibling = lookup.path.rpartition("/")[0] == package
-                if is_sibling or not module_word(path).startswith("_") or _is_near(codebase, lookup, {path}):
+                is_close = from_afar or lookup.path.rpartition("/")[0] == package
+                if is_close or not module_word(path).startswith("_") or _is_near(codebase, lookup, {path}):
                     return True
             elif lookup.fits(dotted) or lookup.fits(f".{module_word(path)}"):
                 return True
@@ -168,28 +183,62 @@ def _is_near(codebase: Codebase, lookup: Lookup, paths: set[str]) -> bool:
         return True
     around = source.scopes.around[lookup.node].qualified_name.partition(".")[0]
     users = {lookup.path, *(codebase.mentioning(around) if around else ())}
-    words = _words_for(codebase, paths)
-    return bool(users & paths) or any(codebase.mentioning(word, sorted(users)) for word in words)
+    return bool(users & paths) or any(
+        _refers_to(codebase, user, path, word)
+        for path in paths
+        for word in _words_for(codebase, {path})
+        for user in codebase.mentioning(word, sorted(users))
+    )
+
+
+def _refers_to(codebase: Codebase, user: str, path: str, word: str) -> bool:
+    """A class counts wherever it is written. A module's name is often a common word, as in a help text."""
+    source = codebase.source(user)
+    if source is None or word != module_word(path) or reaches_module(codebase, path):
+        return True
+    return (
+        user in codebase.importing([word])
+        or any(last_name(node) == word for node in source.nodes(ast.Name, ast.Attribute))
+        or any(
+            re.search(rf"\.{word}\b|\b{word}[.:]\w", str(each.value)) for each in strings_with(source, word)
+        )
+    )
 
 
 @remembered
-def _is_passed_around(codebase: Codebase, path: str) -> bool:
+def is_passed_around(codebase: Codebase, path: str, by_tests_too: bool = False) -> bool:
     """Whether the module's object may end up in a variable that this resolver cannot follow."""
-    if reaches_module(codebase, path) or b"sys.modules" in codebase.content(path):
+    if reaches_module(codebase, path) or _may_fetch_itself(codebase, path):
         return True
-    dotted, word = codebase.locations.name_of(path), module_word(path)
-    for user in codebase.mentioning(word):
-        if not is_test_path(user) and (source := codebase.source(user)):
-            words = {word, *(each.bound for each in source.imports if each.alias.name.endswith(word))}
-            named = (node for node in source.nodes(ast.Name, ast.Attribute) if last_name(node) in words)
-            bare = (
-                meaning(codebase, user, n) for n in named if not isinstance(source.parents[n], ast.Attribute)
-            )
-            if re.search(rf"[\"']{re.escape(dotted)}[\"']".encode(), source.content) or any(
-                isinstance(found, Module) and found.file == path for found in bare
-            ):
-                return True
-    return False
+    # A library may load it by its dotted name, and hand it back.
+    named = re.compile(rb"[\"']%b[\"']" % re.escape(codebase.locations.name_of(path).encode()))
+    return any(
+        hands_on(codebase, user, path) or (codebase.matches(user, named) and _may_load(codebase, user))
+        for user in codebase.mentioning(module_word(path))
+        if by_tests_too or not is_test_path(user)
+    )
+
+
+def _may_fetch_itself(codebase: Codebase, path: str) -> bool:
+    """In the ways that the search for computed imports leaves out: as a test, or as a script."""
+    content = codebase.content(path)
+    is_script = path.endswith("__main__.py") or bool(_MAIN_CHECK.search(content))
+    return b"sys.modules" in content and (is_test_path(path) or is_script)
+
+
+def _may_load(codebase: Codebase, user: str) -> bool:
+    imports = (each for each in _every(codebase, _FINDS_MODULES) if each.within == MODULES)
+    return is_test_path(user) or has_dependencies(codebase) or any(imports)
+
+
+def _is_offered_around(codebase: Codebase, path: str, name: str) -> bool:
+    """Whether the module is passed around, or another that has imported this name from it."""
+    others = (each for each in holders(codebase, name) if not is_test_path(each))
+    own = global_meaning(codebase, path, name)
+    return is_passed_around(codebase, path) or any(
+        own and global_meaning(codebase, each, name) == own and is_passed_around(codebase, each)
+        for each in others
+    )
 
 
 def _words_for(codebase: Codebase, paths: set[str]) -> set[str]:
@@ -208,6 +257,10 @@ def _attribute_lookups(codebase: Codebase, paths: set[str], name: str) -> Iterat
             or any(fragment in name.encode() for fragment in codebase.found(path, _FRAGMENT))
         ):
             yield from _lookups(codebase, path)
+
+
+def _every(codebase: Codebase, hints: tuple[bytes, ...]) -> Iterator[Lookup]:
+    return (each for file in _files(codebase, hints) for each in _lookups(codebase, file))
 
 
 @remembered

@@ -8,6 +8,13 @@ from verifier.names.source import Source
 
 _PROSE = re.compile(
     r"(?i)\.(md|rst|adoc|[1-9])$|(^|/)(pkg-info|readme|changes|changelog|history|news|licen[cs]e)[^/.]*(\.txt)?$"
+    r"|(^|/)(?-i:AUTHORS|CONTRIBUTORS|COPYING|NOTICE|TODO)$"
+)
+_PICTURE = re.compile(
+    r"(?i)\.(png|jpe?g|gif|ico|webp|woff2?|ttf|otf)$"
+)  # whose bytes spell short words by chance
+_TOML_COMMENT = re.compile(
+    rb'''("""(?:\\.|[^\\])*?"""|\'\'\'.*?\'\'\'|"(?:\\.|[^"\\\n])*"|\'[^\'\n]*\')|#[^\n]*''', re.DOTALL
 )
 _GENERICS = (
     *("Optional", "Union", "Callable", "Type", "List", "Dict", "Tuple", "Set", "Iterable", "Iterator"),
@@ -32,14 +39,22 @@ def other_files_with(codebase: Codebase, word: str, prose: bool = False) -> list
     found = codebase.mentioning(
         word, (path for path, entry in codebase.snapshot.items() if not entry.ignored)
     )
-    others = (path for path in found if not (path.endswith(".py") and codebase.source(path)))
+    readable = (path for path in found if not _PICTURE.search(path))
+    others = (path for path in readable if not (path.endswith(".py") and codebase.source(path)))
     # Not a part of `line-length`; but a template may subtract, as in `order.total-order.paid`.
     escaped = re.escape(word.encode())
     alone = re.compile(rb"(?<!\w)(?<![a-z]-)%b(?!\w|-[a-z])|\.%b-" % (escaped, escaped))
-    others = (path for path in others if prose or codebase.matches(path, alone))
-    return [
-        p for p in others if prose or not _PROSE.search(p) or _is_in_example(codebase.snapshot.text(p), word)
-    ]
+    others = (path for path in others if prose or alone.search(_without_comments(codebase, path)))
+    return [p for p in others if prose or not is_prose(p) or _is_in_example(codebase.snapshot.text(p), word)]
+
+
+def is_prose(path: str) -> bool:
+    return bool(_PROSE.search(path))
+
+
+def _without_comments(codebase: Codebase, path: str) -> bytes:
+    content = codebase.content(path)
+    return _TOML_COMMENT.sub(lambda match: match[1] or b"", content) if path.endswith(".toml") else content
 
 
 def is_in_annotation(source: Source, node: ast.AST) -> bool:

@@ -96,6 +96,11 @@ def defined_by(statement: ast.stmt) -> list[str]:
     return names if len(names) == len(targets) else []
 
 
+def is_overload(node: ast.AST) -> bool:
+    decorators = node.decorator_list if isinstance(node, Function) else []
+    return any(ast.unparse(each).rpartition(".")[2] == "overload" for each in decorators)
+
+
 def children(node: ast.AST) -> list[ast.AST]:
     """As `ast.iter_child_nodes`, in half the time."""
     found: list[ast.AST] = []

@@ -43,6 +43,8 @@ def spelled(codebase: Codebase, path: str, source: Source, node: ast.AST, follow
             return re.escape(text)
         case ast.JoinedStr(values=parts):
             return "".join(map(of, parts))
+        case ast.FormattedValue(value=inner, conversion=-1, format_spec=None):
+            return of(inner)
         case ast.BinOp(op=ast.Add()):
             return of(node.left) + of(node.right)
         case ast.BinOp(op=ast.Mod(), left=ast.Constant(value=str(text))):
@@ -54,7 +56,7 @@ def spelled(codebase: Codebase, path: str, source: Source, node: ast.AST, follow
         case ast.Name(id=name) if follow:
             match source.scopes.bindings(source.scopes.home(node), name):
                 case [ast.arg() as parameter]:
-                    return _passed(codebase, path, source, parameter)
+                    return _tested(source, node) or _passed(codebase, path, source, parameter)
                 case [target] if isinstance(assignment := source.parents[target], ast.Assign):
                     return spelled(codebase, path, source, assignment.value, follow=False)
                 case _:
@@ -71,6 +73,24 @@ def is_forwarded(source: Source, node: ast.AST) -> bool:
             return last_name(node) == asked.arg and source.scopes.bindings(home, asked.arg) == [asked]
         case _:
             return False
+
+
+def _tested(source: Source, use: ast.Name) -> str | None:
+    """The names that an `if` around it allows, for a variable that is never rebound."""
+    inner: ast.AST = use
+    while not isinstance(outer := source.parents[inner], Function | ast.Lambda | ast.Module):
+        match outer:
+            case ast.If(test=ast.Compare(left=ast.Name(id=use.id), ops=[op], comparators=[allowed])) if (
+                inner in outer.body and source.scopes.around[outer] is source.scopes.home(use)
+            ):
+                is_listed = isinstance(op, ast.In) and isinstance(allowed, ast.Set | ast.Tuple | ast.List)
+                values = getattr(allowed, "elts", []) if is_listed else [allowed] * isinstance(op, ast.Eq)
+                if values and all(isinstance(each, ast.Constant) for each in values):
+                    return _either([re.escape(str(getattr(each, "value", ""))) for each in values])
+            case _:
+                pass
+        inner = outer
+    return None
 
 
 def _passed(codebase: Codebase, path: str, source: Source, parameter: ast.arg) -> str:

@@ -5,8 +5,9 @@ import ast
 from verifier.names.codebase import Codebase, has_word, module_word
 from verifier.names.exports import starred
 from verifier.names.graph import imports_of
+from verifier.names.handles import handles
 from verifier.names.locations import Module
-from verifier.names.lookups import reaches_global
+from verifier.names.lookups import is_passed_around, reaches_global
 from verifier.names.meanings import meaning
 from verifier.names.mentions import strings_with
 
@@ -34,10 +35,21 @@ def is_wanted_elsewhere(codebase: Codebase, path: str, name: str) -> bool:
             owners = (meaning(codebase, user, n.value) for n in source.nodes(ast.Attribute) if n.attr == name)
             if any(isinstance(owner, Module) and owner.file == path for owner in owners):
                 return True
-            strings = (each for each in strings_with(source, name) if each not in source.listed)
-            if any(string.value == name or dotted in str(string.value) for string in strings):
+            texts = [str(each.value) for each in strings_with(source, name) if each not in source.listed]
+            if any(dotted in text for text in texts) or (name in texts and _may_hold(codebase, user, path)):
                 return True
     return False
+
+
+def _may_hold(codebase: Codebase, user: str, path: str) -> bool:
+    """Whether a file may have the module at hand, to look a string up in it."""
+    source = codebase.source(user)
+    strings = strings_with(source, module_word(path)) if source else []
+    return (
+        bool(handles(codebase, user, path))
+        or any(" " not in str(each.value) for each in strings)
+        or is_passed_around(codebase, path, by_tests_too=True)
+    )
 
 
 def _passes_on(codebase: Codebase, path: str, name: str) -> bool:

@@ -15,7 +15,7 @@ from verifier.obligations.parts import Part, Version, altered, quote
 from verifier.obligations.probes.values import value_probes
 from verifier.obligations.reach import evaluated, is_value, noticed, ran
 from verifier.obligations.removals import names_of, public_removal
-from verifier.proofs.exposure import how_laziness_shows
+from verifier.proofs.patches import how_laziness_shows
 from verifier.suite.plan import Edit
 
 

@@ -15,11 +15,11 @@ from verifier.proofs.accesses import closed_family
 from verifier.proofs.checks import require_same_loading
 from verifier.proofs.draft import Doubt, Draft, FunctionPair, differing, require, source_of
 from verifier.proofs.editor import Editor, lines_of, whole_lines
-from verifier.proofs.exposure import reads_its_frame
 from verifier.proofs.flow.lowering import normal_form
 from verifier.proofs.flow.steps import are_same
 from verifier.proofs.flow.surroundings import Surroundings
 from verifier.proofs.flow.variables import rebuilt
+from verifier.proofs.frames import reads_its_frame
 from verifier.proofs.ingredients import Definitions, could_be_equivalent
 from verifier.proofs.supplies import free_names, insert_after, supply
 from verifier.report.model import Proof

@@ -1,7 +1,7 @@
 """Every call of a function, a method or a constructor, and which argument goes to which parameter."""
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from verifier.layout import is_test_path
@@ -9,16 +9,22 @@ from verifier.names.classes import Class, ancestry, class_of, decorator_names, m
 from verifier.names.codebase import Codebase
 from verifier.names.families import only_names_the_class
 from verifier.names.lookups import reaches_global
-from verifier.names.meanings import Symbol, definition, last_name, uses
+from verifier.names.meanings import Symbol, definition, global_meaning, last_name, meaning, uses
 from verifier.names.mentions import is_in_annotation, other_files_with, strings_with
 from verifier.names.privacy import is_dunder, is_run_by_name
-from verifier.names.scopes import Function
+from verifier.names.scopes import Function, is_overload
 from verifier.names.source import Source
 from verifier.proofs.accesses import accesses, closed_family, require_no_hook
 from verifier.proofs.draft import Doubt, require, source_of
 from verifier.proofs.exposure import is_only_called, require_unpickled
 
-_KEEP_THE_SIGNATURE = {"staticmethod", "classmethod", "abc.abstractmethod", "contextlib.contextmanager"}
+_KEEP_THE_SIGNATURE = {
+    "staticmethod",
+    "classmethod",
+    "abc.abstractmethod",
+    "contextlib.contextmanager",
+    "typing.overload",
+}
 
 
 @dataclass(frozen=True)
@@ -35,23 +41,27 @@ class Callee:
     sites: list[Site]
 
 
-def callee_of(codebase: Codebase, path: str, dotted: str) -> Callee:
-    """Raises Doubt if it may be called from anywhere else."""
+def callee_of(codebase: Codebase, path: str, dotted: str, may_escape: bool = False) -> Callee:
+    """Raises Doubt if it may be called from anywhere else, unless it `may_escape` within the project."""
     source = source_of(codebase, path)
-    owner, _, name = dotted.rpartition(".")
-    node = source.functions[dotted]
+    owner, _, name = dotted.rstrip("'").rpartition(".")
+    forms = {
+        node: (path, key.rstrip("'"))
+        for key, node in source.functions.items()
+        if key.rstrip("'") == dotted.rstrip("'")
+    }
+    require(sum(not is_overload(node) for node in forms) == 1)
     require(name == "__init__" or not (is_run_by_name(path, name) or is_dunder(name)))
     if not owner:
-        found = Callee({node: (path, dotted)}, list(_function_sites(codebase, Symbol(path, name), node)))
+        found = Callee(forms, list(_function_sites(codebase, Symbol(path, name), forms, may_escape)))
     elif name == "__init__":
-        found = Callee(
-            {node: (path, dotted)}, list(_constructions(codebase, Class(path, source.classes[owner])))
-        )
+        found = Callee(forms, list(_constructions(codebase, Class(path, source.classes[owner]), may_escape)))
     else:
-        found = _method(codebase, Class(path, source.classes[owner]), name)
+        found = _method(codebase, Class(path, source.classes[owner]), name, may_escape)
     for each, (file, _) in found.definitions.items():
         require(_KEEP_THE_SIGNATURE.issuperset(decorator_names(codebase, file, each)))
-    _require_no_string(codebase, owner.rpartition(".")[2] if name == "__init__" else name)
+    if not may_escape:
+        _require_no_string(codebase, owner.rpartition(".")[2] if name == "__init__" else name)
     return found
 
 
@@ -77,24 +87,44 @@ def defaults(signature: ast.arguments) -> dict[str, ast.expr]:
     return {parameter.arg: default for parameter, default in pairs if default}
 
 
-def _site(codebase: Codebase, path: str, use: ast.expr, implicit: int, sure: bool = True) -> Site:
-    require(is_only_called(codebase, path, use))
+def _site(
+    codebase: Codebase, path: str, use: ast.expr, implicit: int, may_escape: bool, sure: bool = True
+) -> Site:
+    require(
+        is_only_called(codebase, path, use)
+        or (may_escape and not _is_given_to_a_library(codebase, path, use))
+    )
     call = source_of(codebase, path).parents[use]
     return Site(path, call if isinstance(call, ast.Call) and call.func is use else None, implicit, sure)
 
 
-def _function_sites(codebase: Codebase, symbol: Symbol, node: Function) -> Iterator[Site]:
-    require(definition(codebase, symbol) is node and not reaches_global(codebase, symbol.path, symbol.name))
+def _is_given_to_a_library(codebase: Codebase, path: str, use: ast.expr) -> bool:
+    """Even the standard one may call it with keywords of its own choosing."""
+    parents = source_of(codebase, path).parents
+    call = parents[parents[use]] if isinstance(parents[use], ast.keyword) else parents[use]
+    if not isinstance(call, ast.Call) or is_test_path(path):
+        return False
+    return not isinstance(meaning(codebase, path, call.func), Symbol) and not (
+        isinstance(call.func, ast.Attribute) and isinstance(receiver(codebase, path, call.func.value), Class)
+    )
+
+
+def _function_sites(
+    codebase: Codebase, symbol: Symbol, forms: Iterable[Function], may_escape: bool
+) -> Iterator[Site]:
+    require({*source_of(codebase, symbol.path).global_bindings(symbol.name)} == {*forms})
+    require(global_meaning(codebase, symbol.path, symbol.name) == symbol)
+    require(may_escape or not reaches_global(codebase, symbol.path, symbol.name))
     for path in codebase.importing([symbol.name]):
         # Where a name has a second binding, such as a fallback, its calls cannot be told apart.
         source = source_of(codebase, path)
         bound = (each.bound for each in source.imports if each.member == symbol.name)
         require(all(node in source.import_of for name in bound for node in source.global_bindings(name)))
-    return (_site(codebase, path, use, 0) for path, use in uses(codebase, symbol))
+    return (_site(codebase, path, use, 0, may_escape) for path, use in uses(codebase, symbol))
 
 
-def _method(codebase: Codebase, cls: Class, name: str) -> Callee:
-    classes = closed_family(codebase, cls, name)
+def _method(codebase: Codebase, cls: Class, name: str, may_escape: bool) -> Callee:
+    classes = closed_family(codebase, cls) if may_escape else closed_family(codebase, cls, name)
     definitions: dict[Function, tuple[str, str]] = {}
     kinds: set[frozenset[str]] = set()
     for each in classes:
@@ -112,12 +142,19 @@ def _method(codebase: Codebase, cls: Class, name: str) -> Callee:
     for access in found:
         is_unbound = not kind and class_of(codebase, access.path, access.node.value)
         sites.append(
-            _site(codebase, access.path, access.node, not (is_unbound or "staticmethod" in kind), access.sure)
+            _site(
+                codebase,
+                access.path,
+                access.node,
+                not (is_unbound or "staticmethod" in kind),
+                may_escape,
+                access.sure,
+            )
         )
     return Callee(definitions, sites)
 
 
-def _constructions(codebase: Codebase, cls: Class) -> Iterator[Site]:
+def _constructions(codebase: Codebase, cls: Class, may_escape: bool) -> Iterator[Site]:
     classes = closed_family(codebase, cls)
     require_unpickled(codebase)
     require(not any(each.node.decorator_list or members(codebase, each, "__new__") for each in classes))
@@ -125,18 +162,17 @@ def _constructions(codebase: Codebase, cls: Class) -> Iterator[Site]:
     heirs = [each for each in classes if _constructor_of(codebase, ancestry(codebase, each)) == cls]
     for each in classes:
         symbol = Symbol(each.path, each.node.name)
-        require(
-            definition(codebase, symbol) is each.node and not reaches_global(codebase, each.path, symbol.name)
-        )
+        require(definition(codebase, symbol) is each.node or (may_escape and is_test_path(each.path)))
+        require(may_escape or not reaches_global(codebase, each.path, symbol.name))
         for path, use in uses(codebase, symbol) if each in heirs else ():
             if not only_names_the_class(codebase, path, use):
-                yield _site(codebase, path, use, 1)
+                yield _site(codebase, path, use, 1, may_escape)
     for path in sorted({each.path for each in classes}):
         yield from _initialisations(codebase, path, cls)
         for use in _computed_classes(source_of(codebase, path)):
             kind = receiver(codebase, path, use)
             if kind in (None, *classes) and not only_names_the_class(codebase, path, use):
-                yield _site(codebase, path, use, 1, sure=bool(kind) and heirs == classes)
+                yield _site(codebase, path, use, 1, may_escape, sure=bool(kind) and heirs == classes)
 
 
 def _initialisations(codebase: Codebase, path: str, cls: Class) -> Iterator[Site]:
@@ -167,4 +203,8 @@ def _require_no_string(codebase: Codebase, name: str) -> None:
         for string in strings_with(source, name):
             is_a_patch = str(string.value).rpartition(".")[2] == name
             harmless = string in source.listed or is_in_annotation(source, string)
-            require(harmless or (is_test_path(path) and not is_a_patch))
+            require(
+                harmless
+                or isinstance(source.parents[string], ast.Expr)
+                or (is_test_path(path) and not is_a_patch)
+            )

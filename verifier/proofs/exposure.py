@@ -1,4 +1,4 @@
-"""The ways in which a program can see what its own parts are called, or swap one for another."""
+"""The ways in which a program can see what its own parts are called."""
 
 import ast
 import re
@@ -6,15 +6,16 @@ from collections.abc import Collection, Iterable, Iterator
 from itertools import filterfalse
 
 from verifier.layout import is_test_path
-from verifier.names.classes import Class, ancestry, is_plain, receiver
-from verifier.names.codebase import Codebase, remembered
+from verifier.names.annotated import generic_of, plain
+from verifier.names.classes import Class, ancestry, declared, is_plain, receiver
+from verifier.names.codebase import Codebase
 from verifier.names.effects import has_only_stdlib_bases, is_only_wrapped, is_undisguised
 from verifier.names.families import family
-from verifier.names.imports import Import
-from verifier.names.lookups import reaches_global
-from verifier.names.meanings import Symbol, foreign_name, imported, is_stdlib, last_name, meaning
-from verifier.names.mentions import strings_with
+from verifier.names.locations import Module
+from verifier.names.lookups import is_passed_around
+from verifier.names.meanings import Symbol, foreign_name, is_stdlib, last_name, meaning
 from verifier.names.scopes import Function
+from verifier.proofs.dispatch import require_no_method_chosen
 from verifier.proofs.draft import require, source_of
 
 Use = tuple[str, ast.expr]
@@ -22,8 +23,6 @@ Use = tuple[str, ast.expr]
 _PICKLERS = ("pickle", "shelve", "dill", "joblib", "cloudpickle", "jsonpickle")
 # They call what they are given with positional arguments, and keep nothing.
 _CALLERS = ("map", "filter", "sorted", "min", "max", "functools.reduce", "re.sub", "collections.defaultdict")
-_FRAME_READERS = ("locals", "eval", "exec", "_getframe", "currentframe", "f_locals", "stack", "breakpoint")
-_PATCHERS = re.compile(r"(?i)patch|mock|attr")
 _PRINTS = re.compile(rb"\b(?:repr|str|print|format)\(|![rs][}:]|%[rs]")
 
 
@@ -47,20 +46,41 @@ def require_function_unseen(
         require(all(_is_a_class(codebase, *reader) for reader in _label_readers(codebase, labels)))
 
 
-def require_class_unseen(codebase: Codebase, cls: Class, labels: Collection[str]) -> None:
+def require_class_unseen(codebase: Codebase, cls: Class, labels: Collection[str], new_name: str = "") -> None:
     """Nothing reads one of `labels` from the class, and no library derives anything from it."""
     require_unpickled(codebase)
     relatives = family(codebase, cls)
-    require(all(is_plain(codebase, each) or has_only_stdlib_bases(codebase, each) for each in relatives))
+    line = ancestry(codebase, cls)
+    for each in relatives:
+        is_a_test = each not in line and is_test_path(each.path)  # which fails if it goes by the label
+        require(is_a_test or is_plain(codebase, each) or has_only_stdlib_bases(codebase, each))
+    # The labels of the classes within it change too. Those of its heirs do not.
+    inner = (Class(cls.path, node) for node in ast.walk(cls.node) if isinstance(node, ast.ClassDef))
+    seeing = {above for each in inner for above in ancestry(codebase, each)}
     for path, subject in _label_readers(codebase, labels):
         kind = receiver(codebase, path, subject)
-        require(kind is not None and kind not in relatives)
+        if kind is None or kind in seeing:
+            label = source_of(codebase, path).parents[subject]
+            require(last_name(label) == "__name__")
+            require_no_method_chosen(codebase, path, label, (cls.node.name, new_name))
     # A dataclass, an enum or a named tuple spells its class's name when it is printed.
     if "__name__" in labels and (cls.node.decorator_list or not is_plain(codebase, cls)):
         for path in filterfalse(is_test_path, codebase.mentioning(cls.node.name)):
             fields = source_of(codebase, path).nodes(ast.FormattedValue)
             require(not codebase.matches(path, _PRINTS))
             require(not any(receiver(codebase, path, field.value) in relatives for field in fields))
+
+
+def require_module_unseen(codebase: Codebase, path: str) -> None:
+    """No other file reads what the module is called, or where it lies."""
+    for user, subject in _label_readers(
+        codebase, ("__name__", "__file__", "__spec__", "__package__", "__path__")
+    ):
+        kind = receiver(codebase, user, subject)
+        if isinstance(kind, Module):
+            require(kind.file != path)
+        elif kind is None and not _is_a_class(codebase, user, subject):
+            require(not is_passed_around(codebase, path))
 
 
 def is_only_called(codebase: Codebase, path: str, use: ast.expr) -> bool:
@@ -72,91 +92,11 @@ def is_only_called(codebase: Codebase, path: str, use: ast.expr) -> bool:
     return isinstance(outer, ast.Call) and (outer.func is use or _calls_plainly(codebase, path, outer))
 
 
-def reads_its_frame(function: ast.AST) -> bool:
-    """Whether a function may see its variables by name, or its place on the stack."""
-    for node in ast.walk(function):
-        match node:
-            case ast.Call(func=ast.Name(id="vars" | "dir"), args=[]) | ast.Attribute(attr="f_locals"):
-                return True
-            case ast.Call(func=ast.Name(id=name) | ast.Attribute(attr=name)) if name in _FRAME_READERS:
-                return True
-            case ast.Call(func=ast.Attribute(attr="query"), args=[ast.Constant(value=str(text)), *_]) if (
-                "@" in text
-            ):
-                return True  # pandas reads its caller's variables
-            case _:
-                pass
-    return False
-
-
-@remembered
-def is_patched(codebase: Codebase, name: str, members_too: bool = True) -> bool:
-    """Whether any file may assign to an attribute of this name, directly or through a string."""
-    # An attribute that is not merely called or read through, a string, or a keyword.
-    hint = re.compile(rb"""(?:[."']\s*%b\b(?![(.\[])|\.multiple\()""" % re.escape(name.encode()))
-    for path in filter(lambda path: codebase.matches(path, hint), codebase.mentioning(name)):
-        source = source_of(codebase, path)
-        stores = (
-            n for n in source.nodes(ast.Attribute) if n.attr == name and not isinstance(n.ctx, ast.Load)
-        )
-        if any(members_too or not _is_an_instance(codebase, path, each.value) for each in stores):
-            return True
-        if any(_is_a_target(codebase, path, string, name) for string in strings_with(source, name)):
-            return True
-        if b".multiple(" in source.content and any(each.arg == name for each in source.nodes(ast.keyword)):
-            return True
-    return False
-
-
-def is_fixed(codebase: Codebase, symbol: Symbol) -> bool:
-    """Whether a module-level name is bound once, as its module loads, and nothing replaces it."""
-    source = source_of(codebase, symbol.path)
-    bindings = [node for node in source.global_bindings(symbol.name) if not _is_overload(node)]
-    is_once = len(bindings) == 1 and source.statement_of(bindings[0]) in source.tree.body
-    return is_once and not is_patched(codebase, symbol.name, members_too=False)
-
-
-def how_laziness_shows(codebase: Codebase, path: str, lazy: Import) -> str | None:
-    """What could tell when an import fetches its name, apart from the effects of loading."""
-    if isinstance(meant := imported(codebase, path, lazy), Symbol):
-        is_rebound = not is_fixed(codebase, meant)
-    else:
-        is_rebound = lazy.member and (
-            lazy.module == "sys" or is_patched(codebase, lazy.member, members_too=False)
-        )
-    if is_rebound:
-        return f"`{lazy.member}` may be rebound, and is now fetched at its first use"
-    if reaches_global(codebase, path, lazy.bound):
-        return f"A computed lookup may find a placeholder for `{lazy.bound}` until its first use"
-    return None
-
-
-def _is_overload(node: ast.AST) -> bool:
-    return isinstance(node, Function) and "overload" in map(last_name, node.decorator_list)
-
-
-def _is_an_instance(codebase: Codebase, path: str, node: ast.expr) -> bool:
-    """Of one of the project's plain classes, and so no module."""
-    kind = receiver(codebase, path, node)
-    return isinstance(kind, Class) and all(is_plain(codebase, each) for each in ancestry(codebase, kind))
-
-
 def _is_a_class(codebase: Codebase, path: str, node: ast.expr) -> bool:
     is_type = isinstance(node, ast.Call) and foreign_name(codebase, path, node.func) == "type"
-    return is_type or last_name(node) == "__class__"
-
-
-def _is_a_target(codebase: Codebase, path: str, string: ast.Constant, name: str) -> bool:
-    outer, text = source_of(codebase, path).parents[string], str(string.value)
-    is_second_argument = isinstance(outer, ast.Call) and string in outer.args[1:2]
-    if not text.endswith(f".{name}"):
-        return text == name and is_second_argument
-    # A whole argument that starts with no module's name is something else, such as `query.sql`.
-    top, locations = text.partition(".")[0], codebase.locations
-    is_file = (
-        isinstance(outer, ast.Call) and top.isidentifier() and not _PATCHERS.search(ast.unparse(outer.func))
-    )
-    return not is_file or locations.is_installed(top) or bool(locations.find(path, top))
+    said = declared(codebase, path, node)
+    is_declared = said and generic_of(codebase, plain(codebase, said)) in ("type", "Type")
+    return bool(is_type or is_declared or last_name(node) == "__class__")
 
 
 def _calls_plainly(codebase: Codebase, path: str, call: ast.Call) -> bool:

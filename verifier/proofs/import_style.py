@@ -17,7 +17,7 @@ from verifier.names.unused import is_wanted_elsewhere
 from verifier.proofs.checks import require_same_bindings, require_same_loading
 from verifier.proofs.draft import Draft, require, source_of
 from verifier.proofs.editor import Editor, whole_lines
-from verifier.proofs.exposure import how_laziness_shows, is_fixed, is_patched
+from verifier.proofs.patches import how_laziness_shows, is_fixed, is_patched, is_patched_global
 from verifier.proofs.supplies import import_text
 from verifier.report.model import Proof
 
@@ -148,7 +148,11 @@ def _require_steady(base: Codebase, source: Source, node: ast.expr, meant: Meani
     """`module.name` is looked up at each use and `name` once, which differs if anything rebinds it."""
     parts, new_parts = ast.unparse(node).split("."), new.split(".")
     require(isinstance(getattr(node, "ctx", None), ast.Load))
-    require(not any(is_patched(base, name, members_too=False) for name in {*parts, *new_parts}))
+    for name in {*parts, *new_parts}:
+        is_foreign = isinstance(meant, Foreign)
+        require(
+            not (is_patched(base, name, members_too=False) if is_foreign else is_patched_global(base, name))
+        )
     if isinstance(meant, Symbol):
         require(is_fixed(base, meant))
     elif isinstance(meant, Foreign) and len(parts) != len(new_parts):

@@ -7,7 +7,8 @@ from verifier.names.scopes import Function, Occurrence, Scopes, parameters, scop
 from verifier.names.source import parents_in
 from verifier.proofs.draft import Draft, FunctionPair, require, source_of
 from verifier.proofs.editor import Editor
-from verifier.proofs.exposure import is_only_called, reads_its_frame, require_function_unseen
+from verifier.proofs.exposure import is_only_called, require_function_unseen
+from verifier.proofs.frames import reads_its_frame
 from verifier.proofs.guesses import Traits, pair_up, traits_of_uses
 from verifier.report.model import Proof
 

@@ -6,6 +6,7 @@ from functools import partial
 
 from verifier.names.classes import Class, class_meant, enclosing_class, is_property, members, receiver
 from verifier.names.codebase import Codebase
+from verifier.names.handles import attribute_owner
 from verifier.names.hooks import PROTOCOLS
 from verifier.names.meanings import dotted_meaning
 from verifier.names.mentions import strings_with
@@ -17,7 +18,7 @@ from verifier.proofs.draft import Draft, require, source_of
 from verifier.proofs.editor import Editor
 from verifier.proofs.exposure import require_function_unseen, require_unpickled
 from verifier.proofs.guesses import Traits, pair_up, traits_of_code, traits_of_uses
-from verifier.proofs.strings import attribute_owner, dotted_owner, follow_strings, with_word
+from verifier.proofs.strings import dotted_owner, follow_strings, with_word
 from verifier.report.model import Proof
 
 _ALIKE = 0.5

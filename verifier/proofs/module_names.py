@@ -5,30 +5,33 @@ import posixpath
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
 from verifier.layout import is_test_path
 from verifier.names.classes import Class
 from verifier.names.codebase import Codebase, module_word
 from verifier.names.effects import effects_of_imports, only_defines
-from verifier.names.hooks import may_be_loaded_by_name
+from verifier.names.hooks import has_dependencies, may_be_loaded_by_name
 from verifier.names.imports import Import, is_main_check
 from verifier.names.locations import Module
 from verifier.names.lookups import reaches_module
-from verifier.names.meanings import Meaning, Symbol, meaning, uses
+from verifier.names.meanings import Meaning, Symbol, global_meaning, meaning, uses
+from verifier.names.mentions import is_type
 from verifier.names.privacy import is_dunder, is_public
 from verifier.names.scopes import Function
 from verifier.names.source import Source
 from verifier.proofs.checks import require_same_bindings
 from verifier.proofs.draft import Doubt, Draft, differing, require, source_of
 from verifier.proofs.editor import Editor, alias_text
-from verifier.proofs.exposure import require_class_unseen, require_function_unseen
+from verifier.proofs.exposure import require_class_unseen, require_function_unseen, require_module_unseen
 from verifier.proofs.repointing import rewrite_statement, written_module
-from verifier.proofs.strings import follow_strings
+from verifier.proofs.strings import follow_strings, is_only_text
 from verifier.proofs.supplies import create, import_text
 from verifier.report.model import Proof
 
 _LABELS = ("__module__",)
 _OWN_FOLDER = re.compile(rb"dirname\((?:[\w.]+\()?__file__|__file__\)(?:\.\w+\(\))?\.(?:parent|with_name)")
+_BUILDS_A_PATH = re.compile(rb"""(?:["'}]|%s)\.py["']|["']-m["']|fromlist|__import__|with_suffix""")
 
 
 def prove(draft: Draft) -> None:
@@ -81,15 +84,20 @@ class _Rename:
         files = _files_in(self._base, old) or [f"{old}.py"]
         self._files = {path: self._moved(path) for path in files}
         self._modules = [path for path in files if path.endswith(".py")]
-        self._word = posixpath.basename(old)
+        self._word, self._new_word = posixpath.basename(old), posixpath.basename(new)
+        # A module that stays in its package is an attribute of it, under whichever name it has.
+        stays = posixpath.dirname(old) == posixpath.dirname(new)
+        self._package = posixpath.join(posixpath.dirname(old), "__init__.py") if stays else None
 
     def prove(self) -> None:
         draft, base = self._draft, self._base
-        require(self._modules and posixpath.basename(self._new).isidentifier() and not is_dunder(self._word))
+        require(self._modules and self._new_word.isidentifier() and not is_dunder(self._word))
         require(not any(map(is_test_path, (*self._files, *self._files.values()))))
         public = draft.allow(any(is_public(base, path) for path in self._modules))
         for path in self._modules:
             self._require_movable(path)
+        package = base.source(self._package)
+        require(not package or self._new_word not in package.scopes.named)
         shape = self._relocated(base)
         self._require_same_packages(shape)
         editor = Editor(base)
@@ -97,7 +105,7 @@ class _Rename:
             self._rewrite_imports(editor, shape, path)
         for path in base.mentioning(self._word):
             self._rewrite_attributes(editor, shape, path)
-        follow_strings(draft, editor, self._word, lambda _, __, string: self._read(shape, str(string.value)))
+        follow_strings(draft, editor, self._word, partial(self._read, shape), self._spelled())
         after = self._relocated(editor.done())
         require_same_bindings(base, after, self._becomes, base.mentioning(self._word))
         require(not any(reaches_module(after, p) for p in differing(base, after) if p not in base.snapshot))
@@ -138,6 +146,7 @@ class _Rename:
             require(posixpath.dirname(self._old) == posixpath.dirname(self._new))
             require(len(_OWN_FOLDER.findall(source.content)) == mentions)
         require(not may_be_loaded_by_name(base, path))
+        require_module_unseen(base, path)
         for node in source.classes.values():
             require_class_unseen(base, Class(path, node), _LABELS)
         for name, node in source.definitions.items():
@@ -174,11 +183,13 @@ class _Rename:
             parent, _, name = written_module(shape, importer, self._new, relative).rpartition(".")
             if (parent and not parent.strip(".")) or (relative and not parent):
                 parent += "."
-            return (
-                f"{each.prefix}from {parent} import {alias_text(name, each.bound)}"
-                if parent
-                else f"{each.prefix}import {alias_text(name, each.bound)}"
+            follows = path == self._package and not each.when.in_function and each.bound == self._word
+            alias = (
+                f"{name} as {name}"
+                if follows and each.alias.asname
+                else alias_text(name, name if follows else each.bound)
             )
+            return f"{each.prefix}from {parent} import {alias}" if parent else f"{each.prefix}import {alias}"
         if module is None or self._becomes(module) == shape.module(importer, each):
             return import_text(each)
         written = written_module(shape, importer, self._moved(_stem(module)), relative)
@@ -193,18 +204,67 @@ class _Rename:
             each.node for each in source.scopes.named.get(self._word, ()) if isinstance(each.node, ast.Name)
         ]
         for node in (*named, *(each for each in source.nodes(ast.Attribute) if each.attr == self._word)):
-            meant = meaning(self._base, path, node)
-            if isinstance(meant, Module) and _stem(meant) == self._old:
-                if _is_spelled_in_full(source, node):
-                    editor.replace(path, node, shape.locations.name_of(self._new))
-                elif isinstance(node, ast.Attribute):
-                    editor.rename(path, node, self._word, posixpath.basename(self._new))
+            if not self._is_it(meaning(self._base, path, node)):
+                continue
+            if _is_spelled_in_full(source, node) or self._is_respelled_in_full(shape, path, node):
+                editor.replace(path, node, shape.locations.name_of(self._new))
+            elif isinstance(node, ast.Attribute) or (
+                path == self._package and not source.scopes.home(node).parent
+            ):
+                editor.rename(path, node, self._word, self._new_word)
 
-    def _read(self, shape: Codebase, text: str) -> str | None:
-        old = self._base.locations.name_of(self._old)
+    def _is_respelled_in_full(self, shape: Codebase, path: str, node: ast.expr) -> bool:
+        """Whether `package.module` gets its new dotted name in the head, though no import spells it."""
+        head, dotted = self._draft.head.source(self._moved(path)), shape.locations.name_of(self._new)
+        is_dotted = isinstance(node, ast.Attribute) and ast.unparse(node) == self._base.locations.name_of(
+            self._old
+        )
+        return (
+            is_dotted
+            and bool(head)
+            and any(ast.unparse(e) == dotted for e in head.nodes(ast.Attribute) if e.attr == self._new_word)
+        )
+
+    def _spelled(self) -> str:
+        """A pattern for the ways in which a file may name the module, if no code completes a bare word."""
+        parent = posixpath.basename(posixpath.dirname(self._old))
+        if not self._may_be_completed():
+            return rf"{parent}[./\\:]+(?:{self._word}\b|[$%{{*])|{self._word}\.py|import\b.*\b{self._word}\b"
+        return ""
+
+    def _may_be_completed(self) -> bool:
+        """Whether anything may make the module's dotted name or its path from the last word."""
+        base, path = self._base, f"{self._old}.py"
+        if self._modules != [path] or not base.locations.packages_above(path) or has_dependencies(base):
+            return True
+        return reaches_module(base, path, from_afar=True) or any(
+            base.matches(each, _BUILDS_A_PATH)
+            for each in base.snapshot.python_files
+            if not is_test_path(each)
+        )
+
+    def _read(self, shape: Codebase, path: str, source: Source, string: ast.Constant) -> str | None:
+        base, old, text = self._base, self._base.locations.name_of(self._old), str(string.value)
+        if string in source.listed and text == self._word:
+            return self._listed(path)
+        if is_type(source, string) and old not in text and path != self._package:
+            return text  # it reads a variable, which an import gives its old name as an alias
         if re.fullmatch(rf"{re.escape(old)}([.:][\w.]+)?", text) and text != self._word:
             return shape.locations.name_of(self._new) + text.removeprefix(old)
-        return None
+        packages = [posixpath.join(posixpath.dirname(self._old), "__init__.py")]
+        is_text = not self._may_be_completed() and is_only_text(base, string, self._word, packages)
+        return text if is_text else None
+
+    def _listed(self, path: str) -> str | None:
+        """What an entry of `__all__` becomes. Any other file's import keeps the old name as an alias."""
+        meant = global_meaning(self._base, path, self._word)
+        is_bound = self._word in source_of(self._base, path).scopes.module.bound
+        if path == self._package and (not is_bound or self._is_it(meant)):
+            return self._new_word
+        return self._word if is_bound else None
+
+    def _is_it(self, meant: Meaning | None) -> bool:
+        return isinstance(meant, Module) and _stem(meant) == self._old
 
 
 def _stem(module: Module) -> str:

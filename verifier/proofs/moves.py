@@ -8,7 +8,7 @@ from verifier.names.classes import Class
 from verifier.names.codebase import Codebase, module_word
 from verifier.names.effects import is_inert
 from verifier.names.graph import imports_of
-from verifier.names.hooks import may_be_global_hook
+from verifier.names.hooks import has_dependencies, may_be_global_hook
 from verifier.names.lookups import reaches_global, reaches_module
 from verifier.names.meanings import Symbol, definition, global_meaning, meaning, uses
 from verifier.names.mentions import is_type, other_files_with, strings_with
@@ -19,13 +19,13 @@ from verifier.proofs.checks import require_same_bindings, require_same_loading
 from verifier.proofs.draft import Draft, differing, require, source_of
 from verifier.proofs.editor import Editor, lines_of, with_files
 from verifier.proofs.exposure import (
-    is_fixed,
-    is_patched,
     require_class_unseen,
     require_function_unseen,
 )
 from verifier.proofs.import_style import restyled
+from verifier.proofs.patches import is_fixed, is_patched_global
 from verifier.proofs.repointing import repointed, written_module
+from verifier.proofs.strings import files_left_with, is_only_text
 from verifier.proofs.supplies import add_import, create, free_names, place, require_in_order, supply
 from verifier.proofs.top_level_names import only_in
 from verifier.report.model import Proof
@@ -52,7 +52,9 @@ def _move(draft: Draft, origin: str, targets: dict[str, str]) -> None:
     dropped = [name for name in targets if not global_meaning(draft.head, origin, name)]
     public = draft.allow(any(is_public(base, origin, name) for name in dropped))
     for name in targets:
-        _require_movable(base, Symbol(origin, name), name in dropped)
+        _require_movable(base, Symbol(origin, name))
+    for name in dropped:
+        _require_unsought(draft, Symbol(origin, name))
     after = _relocate(draft, origin, targets)
     for name in dropped:
         after = _follow(draft, after, Symbol(origin, name), targets[name])
@@ -73,7 +75,7 @@ def _move(draft: Draft, origin: str, targets: dict[str, str]) -> None:
         draft.accept(after, Proof("move", home, line, message, public))
 
 
-def _require_movable(base: Codebase, symbol: Symbol, is_dropped: bool) -> None:
+def _require_movable(base: Codebase, symbol: Symbol) -> None:
     source = source_of(base, symbol.path)
     node = source.definitions[symbol.name]
     require(
@@ -94,21 +96,25 @@ def _require_movable(base: Codebase, symbol: Symbol, is_dropped: bool) -> None:
         require_function_unseen(base, symbol.path, node, uses(base, symbol), _LABELS)
     elif isinstance(node, ast.ClassDef):
         require_class_unseen(base, Class(symbol.path, node), _LABELS)
-    if is_dropped:
-        require(not reaches_global(base, symbol.path, symbol.name))
-        require(not other_files_with(base, symbol.name))
-        require(not may_be_global_hook(base, symbol))
-        for path in base.mentioning(symbol.name):
-            user = source_of(base, path)
-            strings = (
-                s for s in strings_with(user, symbol.name) if not (s in user.listed or is_type(user, s))
-            )
+
+
+def _require_unsought(draft: Draft, symbol: Symbol) -> None:
+    """Nothing but code that can be made to follow looks for it in its old module."""
+    base, name = draft.base, symbol.name
+    require(not reaches_global(base, symbol.path, name) and not may_be_global_hook(base, symbol))
+    # With no library to go by convention, a file would have to say which module it means.
+    require(not files_left_with(draft, name, "" if has_dependencies(base) else module_word(symbol.path)))
+    for path in base.mentioning(name):
+        user = source_of(base, path)
+        for string in strings_with(user, name):
             # A test or a doctest that reaches it by its old place fails on the change.
-            require(all(is_test_path(path) or isinstance(user.parents[s], ast.Expr) for s in strings))
+            is_run = is_test_path(path) or isinstance(user.parents[string], ast.Expr)
+            is_followed = string in user.listed or is_type(user, string)
+            require(is_run or is_followed or is_only_text(base, string, name, [symbol.path]))
 
 
 def _is_patched_here(base: Codebase, path: str, name: str) -> bool:
-    return is_patched(base, name, members_too=False) and is_wanted_elsewhere(base, path, name)
+    return is_patched_global(base, name, path) and is_wanted_elsewhere(base, path, name)
 
 
 def _relocate(draft: Draft, origin: str, targets: dict[str, str]) -> Codebase:

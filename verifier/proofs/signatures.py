@@ -2,18 +2,25 @@
 
 import ast
 from collections.abc import Iterator
+from contextlib import suppress
+from itertools import takewhile
 
 from verifier.layout import is_test_path
 from verifier.names.classes import Class, is_exception
+from verifier.names.codebase import Codebase
+from verifier.names.lookups import member_lookups, reaches_global
+from verifier.names.meanings import Symbol
 from verifier.names.privacy import is_dunder, is_public
-from verifier.names.scopes import Function, parameters, scopes_of
+from verifier.names.scopes import Function, is_overload, parameters, scopes_of
 from verifier.names.source import Source
 from verifier.names.stdlib import common_attributes
 from verifier.proofs.calls import Callee, Site, bind, callee_of, defaults
 from verifier.proofs.draft import Doubt, Draft, FunctionPair, require, source_of
 from verifier.proofs.editor import Editor
-from verifier.proofs.exposure import reads_its_frame
+from verifier.proofs.frames import reads_its_frame
+from verifier.proofs.keywords import require_never_named
 from verifier.proofs.local_names import guess_renames, rename_local
+from verifier.proofs.patches import is_fixed, is_patched
 from verifier.report.model import Proof
 
 _ALIKE = 0.3
@@ -59,25 +66,64 @@ def _rename(draft: Draft, pair: FunctionPair, renames: dict[str, str]) -> None:
     callee, public = Callee({pair.old: (pair.path, pair.name)}, []), False
     if spelled:
         draft.allow(is_public(draft.base, pair.path, pair.name))
-        callee = callee_of(draft.base, pair.path, pair.name)
-        public = _is_public(draft, callee)
+        callee, public = _called_by_name(draft, pair, {old: renames[old] for old in spelled})
     else:
         require(not pair.old.decorator_list or set(renames) <= implicit)
     editor = Editor(draft.base)
     for function, (path, _) in callee.definitions.items():
         for old, new in renames.items():
+            if is_overload(function) and old not in _names(function):
+                continue
             require(old in _names(function))
             occurrences = rename_local(editor, path, function, old, new)
             require(sum(isinstance(each.node, ast.arg) for each in occurrences) == 1)
     for site in callee.sites:
         for keyword in site.call.keywords if site.call else ():
-            require(keyword.arg and keyword.arg not in renames.values())
+            require(keyword.arg not in renames.values())
             if keyword.arg and keyword.arg in spelled:
                 require(site.sure)
                 editor.rename(site.path, keyword, keyword.arg, renames[keyword.arg])
     listing = ", ".join(f"`{old}` to `{new}`" for old, new in renames.items())
     message = f"parameters of `{pair.name}` are renamed, and every call follows: {listing}"
     draft.accept(editor.done(), Proof("rename", pair.path, pair.new.lineno, message, public))
+
+
+def _called_by_name(draft: Draft, pair: FunctionPair, renames: dict[str, str]) -> tuple[Callee, bool]:
+    """With every call that may name one of the parameters, and whether code outside the project may too."""
+    base = draft.base
+    with suppress(Doubt):
+        callee = callee_of(base, pair.path, pair.name)
+        require(all(each.arg for site in callee.sites if site.call for each in site.call.keywords))
+        return callee, _is_public(draft, callee)
+    draft.allow(public=True)  # it may be handed out, and called by anyone
+    require(not is_test_path(pair.path))
+    callee = callee_of(base, pair.path, pair.name, may_escape=True)
+    for site in callee.sites:
+        keywords = {each.arg for each in site.call.keywords} if site.call else set[str]()
+        if not keywords.isdisjoint(renames):
+            require(not _may_be_replaced(base, pair))
+        # Otherwise the names are part of what another function takes as `**kwargs`.
+        require(None not in keywords or renames.keys() <= {*keywords, *_filled_by_position(site, pair.old)})
+    require_never_named(base, callee, (*renames, *renames.values()))
+    return callee, True
+
+
+def _filled_by_position(site: Site, function: Function) -> list[str]:
+    given = takewhile(lambda each: not isinstance(each, ast.Starred), site.call.args if site.call else ())
+    return [each.arg for each in (*function.args.posonlyargs, *function.args.args)][
+        : site.implicit + len([*given])
+    ]
+
+
+def _may_be_replaced(base: Codebase, pair: FunctionPair) -> bool:
+    """By a function that still has the old names."""
+    owner, _, name = pair.name.rstrip("'").rpartition(".")
+    if owner and name != "__init__":
+        cls = Class(pair.path, source_of(base, pair.path).classes[owner])
+        return is_patched(base, name) or not all(each.only_reads for each in member_lookups(base, cls, name))
+    return not is_fixed(base, Symbol(pair.path, owner.partition(".")[0] or name)) or reaches_global(
+        base, pair.path, owner or name
+    )
 
 
 def _reshape(draft: Draft, pair: FunctionPair) -> None:
@@ -89,6 +135,7 @@ def _reshape(draft: Draft, pair: FunctionPair) -> None:
     require(not any(len(scopes_of(pair.new).named[name]) > 1 for name in added))
     draft.allow(is_public(draft.base, pair.path, pair.name))
     callee = callee_of(draft.base, pair.path, pair.name)
+    require(not any(map(is_overload, callee.definitions)))
     public = _is_public(draft, callee)
     editor = Editor(draft.base)
     for function, (path, dotted) in callee.definitions.items():

@@ -2,10 +2,14 @@
 
 import ast
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from verifier.layout import is_test_path
-from verifier.names.mentions import other_files_with, strings_with
+from verifier.names.codebase import Codebase
+from verifier.names.handles import holders
+from verifier.names.hooks import has_dependencies
+from verifier.names.lookups import is_passed_around, reaches_global
+from verifier.names.mentions import is_prose, other_files_with, strings_with
 from verifier.names.source import Source
 from verifier.proofs.draft import Draft, require, source_of
 from verifier.proofs.editor import Editor
@@ -14,9 +18,12 @@ from verifier.proofs.editor import Editor
 # means something else, and None if that cannot be told.
 Reading = Callable[[str, Source, ast.Constant], str | None]
 
+_EVALUATE_TYPES = ("get_type_hints", "get_annotations", "ForwardRef", "eval_str", "singledispatch")
 
-def follow_strings(draft: Draft, editor: Editor, word: str, read: Reading) -> None:
-    require(not other_files_with(draft.base, word))
+
+def follow_strings(draft: Draft, editor: Editor, word: str, read: Reading, spelled: str = "") -> None:
+    """`spelled` is a pattern without which a file other than Python cannot mean the name."""
+    require(not files_left_with(draft, word, spelled))
     for path in draft.base.mentioning(word):
         source, after = source_of(draft.base, path), draft.head.source(path)
         kept = {string.value for string in strings_with(after, word)} if after else set[object]()
@@ -31,6 +38,30 @@ def follow_strings(draft: Draft, editor: Editor, word: str, read: Reading) -> No
                 editor.splice(path, source.span(string), source.text(string).replace(old, value.encode(), 1))
 
 
+def files_left_with(draft: Draft, word: str, spelled: str = "") -> list[str]:
+    """The files other than Python that may mean a name, apart from documents whose examples have followed."""
+    base, left = draft.base, other_files_with(draft.head, word)
+    found = (path for path in other_files_with(base, word) if path in left or not is_prose(path))
+    return [path for path in found if re.search(spelled, base.snapshot.text(path))]
+
+
+def is_kept(head: Codebase, path: str, string: ast.Constant) -> bool:
+    source = head.source(path)
+    return source is None or any(each.value == string.value for each in source.nodes(ast.Constant))
+
+
+def is_only_text(codebase: Codebase, string: ast.Constant, word: str, homes: Iterable[str]) -> bool:
+    """Whether a string has the name of a global of these modules as a mere word, which nothing looks up."""
+    if re.search(rf"[.:/\\]{word}\b|\b{word}(?:[.:]\w|[(\[])|\bimport\b", str(string.value)):
+        return False
+    if has_dependencies(codebase) or any(map(codebase.mentioning, _EVALUATE_TYPES)):
+        return False
+    return not any(source_of(codebase, path).all_is_computed for path in holders(codebase, word)) and not any(
+        reaches_global(codebase, path, word, from_afar=True) or is_passed_around(codebase, path)
+        for path in homes
+    )
+
+
 def with_word(string: ast.Constant, old: str, new: str) -> str:
     return re.sub(rf"\b{old}\b", new, str(string.value))
 
@@ -39,11 +70,3 @@ def dotted_owner(string: ast.Constant, word: str) -> str | None:
     """What comes before the word in a string such as `pkg.module.word.rest`."""
     match = re.fullmatch(rf"([\w.:]+?)[.:]{word}(?:\.\w+)*", str(string.value))
     return match[1] if match else None
-
-
-def attribute_owner(source: Source, string: ast.Constant, word: str) -> ast.expr | None:
-    """The `thing` of `getattr(thing, "word")`, `patch.object(thing, "word")` and their like."""
-    call = source.parents[string]
-    if string.value == word and isinstance(call, ast.Call) and string in call.args[1:2]:
-        return call.args[0] if re.search(r"(attr|\.object|\.spy)$", ast.unparse(call.func)) else None
-    return None

@@ -38,7 +38,8 @@ def supply(
         ):
             continue
         statement = head.statement_of(bindings[0])
-        require(statement in head.tree.body and not is_wanted_elsewhere(codebase, path, name))
+        require(statement in head.tree.body)
+        require(path not in draft.base.snapshot or not is_wanted_elsewhere(codebase, path, name))
         require(not reaches_global(codebase, path, name))
         # Code that is there already would mean a builtin by the name, or something that a star brings.
         require(not (before := draft.base.source(path)) or not before.reads_global(name))

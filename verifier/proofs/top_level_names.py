@@ -7,6 +7,7 @@ from functools import partial
 from verifier.names.classes import Class, receiver
 from verifier.names.codebase import Codebase
 from verifier.names.exports import exports
+from verifier.names.handles import attribute_owner
 from verifier.names.hooks import may_be_global_hook
 from verifier.names.locations import Module
 from verifier.names.lookups import reaches_global
@@ -29,7 +30,7 @@ from verifier.proofs.draft import Draft, require, source_of
 from verifier.proofs.editor import Editor, alias_text
 from verifier.proofs.exposure import require_class_unseen, require_function_unseen
 from verifier.proofs.guesses import pair_up, traits_of_code
-from verifier.proofs.strings import attribute_owner, dotted_owner, follow_strings, with_word
+from verifier.proofs.strings import dotted_owner, follow_strings, is_kept, is_only_text, with_word
 from verifier.report.model import Proof
 
 _LABELS = ("__name__", "__qualname__")
@@ -68,11 +69,15 @@ def _rename(draft: Draft, old: Symbol, new: Symbol, line: int) -> None:
     require(not any(is_run_by_name(old.path, name) or name.startswith("__") for name in (old.name, new.name)))
     public = draft.allow(is_public(base, old.path, old.name))
     require(global_meaning(base, old.path, old.name) == old and not _is_left_behind(draft, old))
-    require(not exports(base, Module(old.path)).open and global_meaning(base, old.path, new.name) != renamed)
+    require(global_meaning(base, old.path, new.name) != renamed)
+    if (offered := exports(base, Module(old.path))).open:
+        # Its `__getattr__` must not have been answering to the new name.
+        require(offered.only_answers and not base.mentioning(new.name))
+        public |= draft.allow(is_public(base, old.path, new.name))
     require(not reaches_global(base, old.path, old.name) and not reaches_global(base, old.path, new.name))
     require(not may_be_global_hook(base, old))
     require(not old.path.endswith("__init__.py") or not base.locations.find(old.path, new.name, level=1))
-    _require_unseen(base, old)
+    _require_unseen(base, old, new.name)
     editor = Editor(base)
     for path in base.mentioning(old.name):
         _rename_in(editor, path, old, new.name)
@@ -106,13 +111,13 @@ def _is_left_behind(draft: Draft, old: Symbol) -> bool:
     return False
 
 
-def _require_unseen(base: Codebase, old: Symbol) -> None:
+def _require_unseen(base: Codebase, old: Symbol, new: str) -> None:
     for node in source_of(base, old.path).global_bindings(old.name):
         require(not isinstance(node, ast.alias))
         if isinstance(node, Function):
             require_function_unseen(base, old.path, node, uses(base, old), _LABELS)
         elif isinstance(node, ast.ClassDef):
-            require_class_unseen(base, Class(old.path, node), _LABELS)
+            require_class_unseen(base, Class(old.path, node), _LABELS, new)
             mangled = f"_{old.name.lstrip('_')}__".encode()
             require(not any(mangled in base.content(path) for path in base.snapshot.python_files))
 
@@ -163,5 +168,6 @@ def _read(
     else:
         # Used as a key it names no variable, or the search for computed lookups would have said so.
         is_key = isinstance(outer, ast.Subscript) or (isinstance(outer, ast.Dict) and string in outer.keys)
-        return str(string.value) if is_key and string.value == old.name else None
+        is_text = is_kept(head, path, string) and is_only_text(base, string, old.name, [old.path])
+        return str(string.value) if is_text or (is_key and string.value == old.name) else None
     return found and (with_word(string, old.name, new) if found == old else str(string.value))

@@ -24,7 +24,7 @@ def rename(draft: Draft, target: Local, spec: Rename) -> None:
         function.name.startswith("test") or "fixture" in str(list(map(ast.unparse, function.decorator_list)))
     ):
         raise Declined(f"pytest fills `{old}` by its name.")
-    callee = callee_of(draft, named_by(draft, path, function), spec.unsure)
+    callee = callee_of(draft, named_by(draft, path, function), spec.unsure, (old, new))
     for home, each in callee.definitions:
         if old in (parameter.arg for parameter in parameters(each.args)):
             rename_variable(draft, home, draft.source(home).scopes.opened_by[each], old, new)

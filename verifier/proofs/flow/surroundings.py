@@ -14,8 +14,9 @@ from verifier.names.resources import may_open
 from verifier.names.scopes import Function
 from verifier.proofs.accesses import closed_family
 from verifier.proofs.draft import Doubt, Draft, require, source_of
-from verifier.proofs.exposure import is_fixed, is_patched, reads_its_frame
 from verifier.proofs.flow.variables import is_local
+from verifier.proofs.frames import reads_its_frame
+from verifier.proofs.patches import is_fixed, is_patched
 from verifier.proofs.supplies import free_names
 
 _CONTAINER_METHODS = ("add", "append", "extend", "get", "insert", "join", "setdefault", "update", "write")
