@@ -56,7 +56,7 @@ def test_methods_keep_their_behaviour(refactor, body, show):
         f"    def {name}(self, a):\n        {body.format(n)}\n\n" for n, name in enumerate("fg", 5)
     )
     text = f"class A:\n    x = 1\n\n{methods}\nprint({show.format('f')}, {show.format('g')})\n"
-    assert run(refactor, text, "A.f", "A.g")["main.py"].count("_one(self, a") == 3
+    assert run(refactor, text, "A.f", "A.g")["main.py"].count("self._one(a") == 2
 
 
 def test_coroutines_with_packed_arguments(refactor):
@@ -116,3 +116,11 @@ def test_ranges(refactor):
 def test_refusals(refactor, first, second, reason):
     text = f"STATE = 1\nSTATE += 1\ndef f(a, b):\n    {first}\ndef g(a, b):\n    {second}\n"
     assert reason in refactor.refusal({"a.py": text}, "consolidate", targets=["f", "g"], name="_one")
+
+
+def test_only_a_method_can_keep_what_needs_its_class(refactor):
+    method = "    def {}(self):\n        return self.__x, super().__class__, {}\n"
+    one = "class A:\n    __x = 1\n" + method.format("f", 1) + method.format("g", 2)
+    assert "self._one(2)" in run(refactor, one + "print(A().f(), A().g())\n", "A.f", "A.g")["main.py"]
+    two = {"main.py": one + "class B:\n" + method.format("f", 3)}
+    assert "has to stay" in refactor.refusal(two, "consolidate", targets=["A.f", "B.f"], name="_two")

@@ -37,12 +37,10 @@ def find(project: Project) -> Iterator[Finding]:
     for group in _near([group[0] for group in shapes.values() if group[0].print.size >= _NEAR_LINES]):
         reported.add([each.place for one in group for each in shapes[one.print.shape]])
         yield _near_duplicate(group)
-    for places, is_exact, in_functions in sorted(_runs(project), key=lambda e: e[0][0].line - e[0][0].end):
+    for places, is_exact, is_free in sorted(_runs(project), key=lambda e: e[0][0].line - e[0][0].end):
         if not reported.covers(places):
             reported.add(places)
-            yield _duplicate(
-                project, places, places[0].end - places[0].line + 1, is_exact, False, in_functions
-            )
+            yield _duplicate(project, places, places[0].end - places[0].line + 1, is_exact, False, is_free)
 
 
 class _Reported:
@@ -84,7 +82,7 @@ def _near(functions: list[_Function]) -> Iterator[list[_Function]]:
 
 
 def _runs(project: Project) -> Iterator[tuple[list[Place], bool, bool]]:
-    """Each longest run that a set of places shares, whether it is exact, and whether all are in functions."""
+    """Each longest run that a set of places shares, whether it is exact, and whether it can be a function."""
     windows = defaultdict[tuple[bytes, ...], list[tuple[str, Block, int]]](list)
     for path, facts in project.sources():
         for block in facts.blocks:
@@ -104,7 +102,13 @@ def _runs(project: Project) -> Iterator[tuple[list[Place], bool, bool]]:
                 places.append(Place(path, run[0].line, run[-1].end, block.owner))
                 texts.add(tuple(each.text for each in run))
         if len(places) > 1 and min(each.end - each.line + 1 for each in places) >= _FEWEST_LINES:
-            yield places, len(texts) == 1, all(block.in_function for _, block, _ in starts)
+            _, block, start = starts[0]
+            is_free = _is_free(block.statements[start : start + length])
+            yield places, len(texts) == 1, is_free and all(each.in_function for _, each, _ in starts)
+
+
+def _is_free(run: list[Statement]) -> bool:
+    return not any(each.is_bound or (each.returns and not run[-1].is_last) for each in run)
 
 
 def _window(statements: list[Statement], start: int) -> tuple[bytes, ...]:
@@ -133,7 +137,7 @@ def _duplicate(
     size: int,
     is_exact: bool,
     is_whole: bool,
-    in_functions: bool = True,
+    is_free: bool = True,
 ) -> Finding:
     first, *others = places
     targets = [
@@ -150,8 +154,10 @@ def _duplicate(
         f"{f'`{first.name}` is' if is_whole else f'{size} lines are'} repeated {_listed(others)}",
         "the code is the same" if is_exact else "only local names and literals differ",
         max(gain, 1),
-        "Make them one helper." if in_functions else "Define it once, and import it.",
-        (Consolidate(targets=tuple(targets), name=name),) * in_functions,
+        "Make them one helper."
+        if is_free
+        else "Write it once by hand: it cannot be a function as it stands.",
+        (Consolidate(targets=tuple(targets), name=name),) * is_free,
         is_mechanical=is_whole and gain > 0 and len({each.path for each in places}) == 1,
         others=tuple(others),
     )

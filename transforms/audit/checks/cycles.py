@@ -57,6 +57,9 @@ def _remedy(project: Project, path: str, target: str, fetches: list[Fetch]) -> t
     for node in nodes:  # with what they need of their module
         used = (e.top for part in (node, *node.members.values()) for e in project.graph.links(part).nodes)
         nodes += [each for each in dict.fromkeys(used) if each.path == target and each not in nodes]
+    parts = (part for node in nodes for part in (node, *node.members.values()))
+    if any(used.path == path for part in parts for used in project.graph.links(part).nodes):
+        return f"Import {names} where it is used: it needs this module in turn.", ()
     home = f"{project.address(target).removesuffix('.py').removesuffix('__init__')}_base.py"
     targets = tuple(project.address(node.path, node.word) for node in nodes)
     return f"Move {names} to a module of its own.", (Move(targets=targets, to=home, keep_old=True),)

@@ -67,13 +67,17 @@ def _parts(needs: _Needs) -> Iterator[list[Node]]:
 def _grown(seed: Node, needs: _Needs, left: set[Node], room: float) -> set[Node]:
     """The seed with all that it needs, and then whatever builds on that, while there is room."""
     part = _closure(seed, needs, left)
-    if _size(part) > room:
+    if not _fits(part, room):
         return set()
     for node in needs:
         if node in left and node not in part and needs[node] & part:
             more = part | _closure(node, needs, left)
-            part = more if _size(more) <= room else part
+            part = more if _fits(more, room) else part
     return part
+
+
+def _fits(part: set[Node], room: float) -> bool:
+    return _size(part) <= room and not any(node.facts.is_in_block for node in part)
 
 
 def _closure(seed: Node, needs: _Needs, left: set[Node]) -> set[Node]:

@@ -25,11 +25,11 @@ class Definition:
     kind: Kind
     line: int
     size: int = 0  # lines
-    statements: int = 0  # how many bind it
     decorators: tuple[str, ...] = ()
     bases: tuple[str, ...] = ()
     metaclass: str = ""
     has_docstring: bool = False
+    is_in_block: bool = False  # under an `if` or a `try` of the module
     acts: bool = False  # evaluating its value may have an effect
     is_container: bool = False  # its value is a list, a dict or a set
     # Dotted expressions that start at a global, or at an import within a function, which is `name@line`.
@@ -84,6 +84,9 @@ class Statement(NamedTuple):
     line: int
     end: int
     weight: int  # tokens; none for what is the same everywhere, such as `self.name = name`
+    returns: bool  # somewhere within
+    is_bound: bool  # it yields, or jumps to a loop around it
+    is_last: bool  # control never gets past it
 
 
 class Block(NamedTuple):

@@ -10,6 +10,7 @@ from functools import lru_cache
 
 from transforms.audit.scan.facts import Block, Fingerprint, Statement
 from transforms.audit.scan.measures import inner_blocks
+from transforms.editing.flow import jumps_out, never_ends
 from transforms.editing.signatures import code_of
 from verifier.names.scopes import Definition, Function, children, parameters
 from verifier.names.source import Source
@@ -67,7 +68,9 @@ def _statement(source: Source, node: ast.stmt) -> Statement:
     weight = 0 if _is_routine(node) else sum(kind[0] != "'" for kind in kinds)
     # Outside a function the literals are the content: two tables of one form are not copies.
     shape = _digest(kinds) if source.scopes.around[node].is_local else text
-    return Statement(shape, text, node.lineno, node.end_lineno or 0, weight)
+    is_bound = "Yield" in kinds or (("Break" in kinds or "Continue" in kinds) and any(jumps_out([node])))
+    flow = "Return" in kinds, is_bound, never_ends([node])
+    return Statement(shape, text, node.lineno, node.end_lineno or 0, weight, *flow)
 
 
 def _is_remark(node: ast.AST) -> bool:

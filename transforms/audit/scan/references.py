@@ -134,7 +134,7 @@ class Reader:
         if number == len(self.definitions):
             self.definitions.append(Definition(name, Kind.VARIABLE, node.lineno))
         own, decorators = self.definitions[number], list[ast.expr](getattr(node, "decorator_list", []))
-        own.statements += 1
+        own.is_in_block |= not holder and node.col_offset > 0
         own.size += (node.end_lineno or 0) - min(each.lineno for each in (node, *decorators)) + 1
         own.decorators += tuple(dotted(e.func if isinstance(e, ast.Call) else e) for e in decorators)
         own.has_docstring |= (

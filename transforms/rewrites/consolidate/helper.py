@@ -26,40 +26,55 @@ _MOST_DIFFERENCES = 5
 
 
 def introduce(draft: Draft, copies: list[Copy], name: str, module: str) -> None:
-    """The helper is made beside the copy that the others' modules can import, and then moved to `module`."""
-    copies = sorted(
-        copies,
-        key=lambda c: (
-            sum(bool(route(draft.code, c.path, e.path)) for e in copies if e.path != c.path),
-            c.path != copies[0].path,
-            c.function.lineno,
-        ),
-    )
-    model, added = copies[0], _parameters(copies, differences(copies))
+    """Methods of one class get a method. Otherwise it is a function beside a copy, or in `module`."""
+    copies = _host_first(draft, copies)
+    model, is_method = copies[0], not module and _are_of_one_class(copies)
+    added = _parameters(copies, differences(copies, is_method))
     for copy in copies:
         scopes = copy.source.scopes
         require_free(draft, copy.path, scopes.module, name, [scopes.opened_by[copy.function]])
-    used = {
-        copy.path: {*globals_used(copy.source, [e.function for e in copies if e.path == copy.path])}
-        for copy in copies
-    }
-    calls = [
-        _call(copy, name, [_text(copy, each[0][n]) for each in added.values()])
-        for n, copy in enumerate(copies)
-    ]
-    helper = _helper(copies, name, added)
-    for copy, call in zip(copies, calls, strict=True):
+    if is_method and (rivals := draft.code.mentioning(name)):
+        raise Declined(f"{rivals[0]} has a `{name}` already.", "Choose another name.")
+    used = [(each.path, globals_used(each.source, [each.function])) for each in copies]
+    helper = _helper(copies, name, added, is_method)
+    for number, copy in enumerate(copies):
+        call = _call(copy, name, [_text(copy, each[0][number]) for each in added.values()], is_method)
         indent = blocks.indent_of(copy.source, copy.function.body[0])
         draft.replace(copy.path, body_span(draft, copy.path, copy.function), f"{indent}{call}\n")
-    blocks.insert_definitions(draft, model.path, [helper], blocks.top_statement(model.source, model.function))
+    if is_method:
+        blocks.insert_after(draft, model.path, copies[-1].function, f"\n{helper}")
+    else:
+        blocks.insert_definitions(
+            draft, model.path, [helper], blocks.top_statement(model.source, model.function)
+        )
     draft.apply()
-    for path in used.keys() - {model.path}:
+    for path, names in (each for each in used if each[0] != model.path):
         add_import(draft, path, Wanted(written(draft.code, path, dotted_name(draft.code, model.path)), name))
-        drop_unused(draft, path, used[path])
+        drop_unused(draft, path, names)
     if module and module != model.path:
         top = draft.context.workspace.original
         move(draft, Move(targets=(f"{top / model.path}::{name}",), to=str(top / module)))
         draft.apply()
+
+
+def _host_first(draft: Draft, copies: list[Copy]) -> list[Copy]:
+    """The host is the one whose module the others can import without a cycle."""
+
+    def rank(copy: Copy) -> tuple[int, bool, int]:
+        imported = sum(bool(route(draft.code, copy.path, e.path)) for e in copies if e.path != copy.path)
+        return imported, copy.path != copies[0].path, copy.function.lineno
+
+    return sorted(copies, key=rank)
+
+
+def _are_of_one_class(copies: Sequence[Copy]) -> bool:
+    owners = {(each.path, each.source.parents[each.function]) for each in copies}
+    kinds = {last_name(decorator) for each in copies for decorator in each.function.decorator_list}
+    have_instances = all(e.function.args.args for e in copies) and not kinds & {"staticmethod", "classmethod"}
+    is_special = any(e.function.name in ("__new__", "__init_subclass__", "__class_getitem__") for e in copies)
+    return (
+        len(owners) == 1 and isinstance(owners.pop()[1], ast.ClassDef) and have_instances and not is_special
+    )
 
 
 def _parameters(copies: Sequence[Copy], found: list[Difference]) -> dict[str, list[Difference]]:
@@ -103,7 +118,7 @@ def _text(copy: Copy, node: ast.expr) -> str:
     return ast.unparse(node) if is_piece or "\n" in text else text
 
 
-def _helper(copies: Sequence[Copy], name: str, added: dict[str, list[Difference]]) -> str:
+def _helper(copies: Sequence[Copy], name: str, added: dict[str, list[Difference]], is_method: bool) -> str:
     model = copies[0]
     draft, source, function = model.draft, model.source, model.function
     for word, node in ((word, each[0]) for word, group in added.items() for each in group):
@@ -121,12 +136,18 @@ def _helper(copies: Sequence[Copy], name: str, added: dict[str, list[Difference]
     is_typed = bool(function.returns)
     items += [word + _type_of(group[0]) * is_typed for word, group in added.items()]
     result = _shared(copies, [each.function.returns for each in copies], " -> ")
-    heading = (
-        f"{'async ' * isinstance(function, ast.AsyncFunctionDef)}def {name}({', '.join(items)}){result}:\n"
+    indent, opening = (
+        blocks.indent_of(source, function) * is_method,
+        "async def" if _is_async(model) else "def",
     )
-    return heading + blocks.reindented(
-        body, blocks.indent_of(source, function.body[0]), blocks.indent_step(source)
+    body = blocks.reindented(
+        body, blocks.indent_of(source, function.body[0]), indent + blocks.indent_step(source)
     )
+    return f"{indent}{opening} {name}({', '.join(items)}){result}:\n{body.rstrip('\n')}\n"
+
+
+def _is_async(copy: Copy) -> bool:
+    return isinstance(copy.function, ast.AsyncFunctionDef)
 
 
 def _is_in_pattern(model: Copy, node: ast.AST) -> bool:
@@ -162,9 +183,13 @@ def _type_of(difference: Difference) -> str:
     )
 
 
-def _call(copy: Copy, name: str, values: list[str]) -> str:
-    call, nodes = f"{name}({', '.join([*copy.parameters, *values])})", [*own_nodes(code_of(copy.function))]
+def _call(copy: Copy, name: str, values: list[str], is_method: bool) -> str:
+    callee = f"{copy.parameters[0]}.{name}" if is_method else name
+    call, nodes = (
+        f"{callee}({', '.join([*copy.parameters[is_method:], *values])})",
+        [*own_nodes(code_of(copy.function))],
+    )
     gives = any(isinstance(each, ast.Return) and each.value for each in nodes)
     if any(isinstance(each, ast.Yield | ast.YieldFrom) for each in nodes):
         return f"return (yield from {call})" if gives else f"yield from {call}"
-    return "return " * gives + "await " * isinstance(copy.function, ast.AsyncFunctionDef) + call
+    return "return " * gives + "await " * _is_async(copy) + call

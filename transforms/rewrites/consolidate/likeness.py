@@ -12,17 +12,7 @@ from verifier.names.meanings import Symbol, definition, last_name, meaning
 from verifier.names.scopes import Definition, Function, Scope, parameters
 from verifier.names.source import Source
 
-_NEEDS_ITS_PLACE = (
-    "super",
-    "__class__",
-    "locals",
-    "vars",
-    "eval",
-    "exec",
-    "globals",
-    "_getframe",
-    "currentframe",
-)
+_NEEDS_ITS_PLACE = ("locals", "vars", "eval", "exec", "globals", "_getframe", "currentframe")
 _ABOUT_THE_MODULE = ("__name__", "__file__", "__package__")
 
 
@@ -48,10 +38,10 @@ class Copy:
 Difference = tuple[ast.expr, ...]  # a literal or a global, from each copy
 
 
-def differences(copies: Sequence[Copy]) -> list[Difference]:
+def differences(copies: Sequence[Copy], stays_in_class: bool) -> list[Difference]:
     """Declines if they differ in anything else, other than the names of their locals."""
     for copy in copies:
-        _require_movable(copy)
+        _require_movable(copy, stays_in_class)
     first = copies[0]
     for copy in copies:
         if len(copy.parameters) != len(first.parameters) or type(copy.function) is not type(first.function):
@@ -61,7 +51,7 @@ def differences(copies: Sequence[Copy]) -> list[Difference]:
     )
 
 
-def _require_movable(copy: Copy) -> None:
+def _require_movable(copy: Copy, stays_in_class: bool) -> None:
     scopes = copy.source.scopes
     if any(scope.is_local and not scope.generic for scope in scopes.around[copy.function].outwards()):
         raise Declined(f"`{copy.name}` is within a function.", "Move it out first.")
@@ -70,11 +60,14 @@ def _require_movable(copy: Copy) -> None:
     for node in (inner for each in copy.function.body for inner in ast.walk(each)):
         word = last_name(node)
         is_mangled = "." in copy.name and word.startswith("__") and not word.endswith("__")
+        needs_class = not stays_in_class and (
+            is_mangled or word == "super" or getattr(node, "id", "") == "__class__"
+        )
         is_async_generator = isinstance(node, ast.Yield) and isinstance(copy.function, ast.AsyncFunctionDef)
         is_frame = word in _NEEDS_ITS_PLACE and (isinstance(node, ast.Name) or "frame" in word)
         if (
             is_frame
-            or is_mangled
+            or needs_class
             or is_async_generator
             or isinstance(node, ast.Global)
             or _counts_frames(node)
