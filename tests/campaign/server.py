@@ -49,8 +49,11 @@ class Server(HTTPServer):
 
     def answer(self, body):
         messages = [each for each in body["messages"] if each["role"] != "system"]
-        task = re.search(r'# Task\n\{"id": "(.*?)"', opening := messages[0]["content"])
-        key = task[1] if task else "review" if "\n# Commits\n" in opening else "plan", len(messages) // 2
+        task = re.search(r'=== Task ===\n\{"id": "(.*?)"', opening := messages[0]["content"])
+        key = (
+            task[1] if task else "review" if "\n=== Commits ===\n" in opening else "plan",
+            len(messages) // 2,
+        )
         self.requests.append((key, messages))
         self.asked[key] += 1
         turns = {"review": [REVIEW], **self.script}.get(key[0], [])

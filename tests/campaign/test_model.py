@@ -1,6 +1,7 @@
 """The real SDKs against the loopback server, and the reading of what they bring back."""
 
 import json
+from contextlib import nullcontext
 
 import pytest
 
@@ -22,7 +23,7 @@ SAID = json.dumps(GIVE_UP)
 def ask(request, server, tmp_path, monkeypatch):
     monkeypatch.setenv(f"{request.param.upper()}_API_KEY", KEY)
     model = Model(
-        choose(f"{request.param}:scripted", None, None), tmp_path, Bounds(1, None, 10**6, 100), print
+        choose(f"{request.param}:scripted", None, None), tmp_path, Bounds(1, None, 10**6, 100), nullcontext
     )
 
     def ask(answer, question="Plan."):

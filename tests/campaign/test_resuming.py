@@ -51,7 +51,7 @@ def test_a_kill_on_either_side_of_any_write_repeats_and_loses_nothing(campaign, 
     assert set(statuses) == {-signal.SIGKILL} and len(statuses) > 20
     assert server.asked == dict.fromkeys([("plan", 0), ("double", 0), ("double", 1), ("review", 0)], 1)
     assert campaign.subjects() == ["Double"]
-    assert (campaign.folder / "notes.md").read_text() == "- Done: Double. It doubles.\n"
+    assert (campaign.folder / "notes.txt").read_text() == "- Done: Double. It doubles.\n"
     assert len(decisions_of(project.root)) == 1
     assert "1 of 1 task done, 400 tokens used" in campaign("--status")
 

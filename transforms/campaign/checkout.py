@@ -26,7 +26,7 @@ class Checkout:
         self.remove()
         self.top.parent.mkdir(mode=0o700, parents=True)
         # A worktree that the repository has no record of, and so none to clear away.
-        (self.top / ".git/reftable").mkdir(parents=True)
+        (self.top / ".git/reftable").mkdir(parents=True)  # where git keeps HEAD, if refs are in that format
         (self.top / ".git/commondir").write_bytes(os.fsencode(self._common) + b"\n")
         (self.top / ".git/HEAD").write_text(f"{commit}\n")
         self.move_to(commit)

@@ -22,9 +22,9 @@ class Folder:
         self.path = home / "campaigns" / name
         self.progress = self.path / "progress.json"
         self.task_list = self.path / "tasks.yaml"
-        self.analysis = self.path / "analysis.md"
+        self.analysis = self.path / "analysis.txt"  # a model's words, which no viewer should take for markup
         self.rules = self.path / "rules.md"
-        self.notes = self.path / "notes.md"
+        self.notes = self.path / "notes.txt"
         self.summary = self.path / "summary.md"
         self.replies = self.path / "replies"
 

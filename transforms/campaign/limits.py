@@ -30,7 +30,9 @@ _NOT_IN_TESTS = re.compile(rb"(?im)^.*(?:%b|getsource).*" % _WATCHING)
 _INSTEAD = "Change only the product's own Python code."
 
 
-def require_product(path: str) -> None:
+def require_product(draft: Draft, path: str) -> None:
+    if (project := draft.context.project) and not path.startswith(f"{project}/"):
+        raise Declined(f"{path} is outside {project}, whose tests judge this campaign.", _INSTEAD)
     if is_test_path(path):
         raise Declined(f"{path} belongs to the tests, which may not be edited.", _INSTEAD)
     _require_no_setting(path)
@@ -45,7 +47,7 @@ def require_allowed(draft: Draft, before: Snapshot, step: AnyStep) -> None:
             if file.old_path == file.new_path and _only_follows(step):
                 _require_no_setting(path)
             else:
-                require_product(path)
+                require_product(draft, path)
         if file.new_path not in before and file.is_python and file.new_path:
             _require_hiding_nothing(draft, file.new_path)
     if isinstance(step, _WRITTEN) and (line := next(_new_lines(changed), None)):

@@ -24,7 +24,7 @@ def look(draft: Draft, wanted: LookUp) -> str:
         found = _KINDS[wanted.kind](draft, wanted.target) or "Nothing."
     except VerifyError as error:
         found = str(error)
-    return f"## {wanted.kind} {wanted.target}\n{clipped(found, _ROOM)}"
+    return f"--- {wanted.kind} {wanted.target} ---\n{clipped(found, _ROOM)}"
 
 
 def clipped(text: str, room: int) -> str:

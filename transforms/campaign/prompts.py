@@ -51,7 +51,9 @@ def system(role: str, kinds: TypeAdapter[Any]) -> str:
 
 
 def sections(parts: dict[str, str]) -> str:
-    return "\n\n".join(f"# {name}\n{clipped(text.strip(), _SECTION)}" for name, text in parts.items() if text)
+    return "\n\n".join(
+        f"=== {name} ===\n{clipped(text.strip(), _SECTION)}" for name, text in parts.items() if text
+    )
 
 
 def verdict(report: Report) -> str:

@@ -42,7 +42,7 @@ def propose(context: Context, steps: Sequence[AnyStep]) -> Proposal:
     def apply(draft: Draft, step: AnyStep) -> None:
         before, subjects = draft.code.snapshot, subjects_of(draft, step)
         for subject in subjects:
-            limits.require_product(subject.path)
+            limits.require_product(draft, subject.path)
         defined = [_defined(draft, subject.path) for subject in subjects]
         match step:
             case RewriteDefinition():

@@ -32,7 +32,7 @@ def rewrite_definition(draft: Draft, spec: RewriteDefinition) -> None:
 
 def rewrite_module(draft: Draft, spec: RewriteModule) -> None:
     if spec.target in draft.code.snapshot:  # or `setup.cfg` would be taken for a dotted name
-        require_product(spec.target)
+        require_product(draft, spec.target)
     path = file_for(draft, spec.target, _neighbour(draft, draft.context.project, is_test=False))
     if path not in draft.code.snapshot:
         make_packages(draft, path, _neighbour(draft, path, is_test=False))

@@ -15,6 +15,7 @@ from verifier.errors import VerifyError
 from verifier.report.model import Report, Verdict
 from verifier.report.printable import printable
 
+_PATTERN = 200  # characters
 _AFTER = {
     Verdict.UNSAFE: "Nothing was kept. Give a corrected change in full, against the code as it was.",
     Verdict.UNPROVEN: "Add tests that close these gaps, or give another change against the code as it was.",
@@ -81,7 +82,7 @@ class _Worker:
             with session.reading() as context:
                 proposal = propose(context, change.steps)
             report = self._judge(proposal.plan, is_whole=not session.progress.trusts_index)
-            decisions = proposal.decisions(change.pattern or work.task.title, report.verdict.value)
+            decisions = proposal.decisions(change.pattern[:_PATTERN] or work.task.title, report.verdict.value)
             session.memory.keep(decisions)
             work.waiting = change if report.verdict is Verdict.UNPROVEN else None
             if report.verdict is not Verdict.SAFE:
@@ -117,7 +118,7 @@ class _Worker:
             is_confirmed=not (report.selection or report.tests.ruled_out),
             reason=report.reason,
             tests=tests,
-            public_names=[proof.message for proof in report.proofs if proof.public],
+            public_names=[f"{proof.path}: {proof.message}" for proof in report.proofs if proof.public],
             refusals=self._work.talk.refusals,
             decisions=decisions,
         )

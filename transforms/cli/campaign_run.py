@@ -1,8 +1,9 @@
 """One run of a campaign in a terminal: what the user is asked and told."""
 
 import sys
-from collections.abc import Callable, Generator
+from collections.abc import Generator
 from contextlib import contextmanager
+from functools import partial
 
 import click
 
@@ -22,6 +23,7 @@ from verifier.change.location import Location
 from verifier.cli.edge import show
 from verifier.cli.terminal import live_progress
 from verifier.errors import VerifyError
+from verifier.options import Progress as Activity
 from verifier.report.printable import printable
 from verifier.shadow.credentials import Credentials
 from verifier.shadow.mirror import remove_folder
@@ -35,13 +37,18 @@ def run(location: Location, folder: Folder, request: Request, bounds: Bounds) ->
     with _held(folder):
         if folder.progress.exists():
             progress = files.load(folder.progress, Progress)
-            _tell(f"Resuming {folder.name}")
+            is_over = folder.summary.exists() and is_complete(folder, progress)
+            _tell(
+                f"{folder.name} is finished. Another --name starts anew."
+                if is_over
+                else f"Resuming {folder.name}"
+            )
         else:
             progress = begin(location, folder, request.goal, _tell)
         request.amend(top, folder, progress)
         folder.tasks()  # a slip in an edited list is told before anything slow
         model = Model(
-            request.source(progress), folder.replies, bounds, _approval(folder, progress, request.yes)
+            request.source(progress), folder.replies, bounds, partial(_sending, folder, progress, request.yes)
         )
         memory, checkout = Memory(folder.home, request.redis_url, _tell), Checkout(top, folder)
         with checked_out(top, checkout, progress, request.jobs, _tell) as options:
@@ -90,18 +97,18 @@ def _held(folder: Folder) -> Generator[None]:
         raise VerifyError(f"The campaign cannot go on: {error}.", f"Mend that; {_RESUME} goes on.") from None
 
 
-def _approval(folder: Folder, progress: Progress, is_waived: bool) -> Callable[[Endpoint], None]:
-    def approve(endpoint: Endpoint) -> None:
-        endpoint.key()
-        if endpoint.url in progress.approved:
-            return
+@contextmanager
+def _sending(folder: Folder, progress: Progress, is_waived: bool, endpoint: Endpoint) -> Generator[None]:
+    endpoint.key()  # a missing one is told before the user is asked anything
+    if endpoint.url not in progress.approved:
         _tell(f"Source and test output will be sent to {endpoint.model} at {endpoint.url}.")
         if not (endpoint.is_local or is_waived or (sys.stdin.isatty() and click.confirm("Go on?", err=True))):
             raise VerifyError("Nothing was sent.", "Pass --yes to allow it, or use a model on this machine.")
         progress.approved.append(endpoint.url)
         files.save(folder.progress, progress)
-
-    return approve
+    with live_progress() as listener:
+        listener(Activity(f"Waiting for {endpoint.model}"))
+        yield
 
 
 def _tell(line: str) -> None:

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,6 +14,9 @@ from verifier.shadow.credentials import Credentials
 from verifier.wording import count
 
 _CHARACTERS_A_TOKEN = 3  # on the low side, for a budget's sake
+
+# Around each request. It raises if the user does not allow it.
+Sending = Callable[[Endpoint], AbstractContextManager[object]]
 
 
 class Paused(Exception):
@@ -34,11 +38,9 @@ class _Exchange(Versioned):
 
 
 class Model:
-    def __init__(
-        self, source: Endpoint | Path, folder: Path, bounds: Bounds, approve: Callable[[Endpoint], None]
-    ) -> None:
+    def __init__(self, source: Endpoint | Path, folder: Path, bounds: Bounds, sending: Sending) -> None:
         """`source` is a server, or the folder of replies to replay."""
-        self._source, self._folder, self._bounds, self._approve = source, folder, bounds, approve
+        self._source, self._folder, self._bounds, self._sending = source, folder, bounds, sending
         self._redact = Credentials().redact
         self._requests = 0
         self.tokens = tokens_in(folder)
@@ -72,9 +74,9 @@ class Model:
                 f"The next request may take {most:,} tokens, and"
                 f" {max(self._bounds.tokens - self.tokens, 0):,} of --max-tokens are left."
             )
-        self._approve(endpoint)
         try:
-            reply = send(endpoint, system, sent, self._bounds.answer_tokens)
+            with self._sending(endpoint):
+                reply = send(endpoint, system, sent, self._bounds.answer_tokens)
         except VerifyError as error:
             raise VerifyError(self.cleared(error.cause), error.remedy) from None
         reply.text = self.cleared(reply.text)
