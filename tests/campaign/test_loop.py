@@ -14,7 +14,8 @@ LOOK = {"action": "look", "at": [{"kind": "read", "target": "shop._tax"}]}
 
 
 def test_what_keeps_failing_needs_a_person_and_its_dependants_are_skipped(campaign, project, server):
-    project.commit(FILES | {"AGENTS.md": "Spell names out."})
+    (project.root / "AGENTS.md").symlink_to("CLAUDE.md")
+    project.commit(FILES | {"CLAUDE.md": "Spell names out."})
     hostile = {"id": "after", "title": "Call @all <img src=x> \x1b[2J", "needs": ["bad"]}
     server.script = {
         "plan": [
@@ -71,7 +72,8 @@ def test_edited_tasks_are_done_with_the_index_and_like_their_forerunners(campaig
     tasks += ", {id: most, title: Most, targets: shop._net_of}"
     (campaign.folder / "tasks.yaml").write_text(f"version: 1\ntasks: [{tasks}]\n")
 
-    said = campaign("--resume", status=3)
+    said = campaign("--resume", "--redis-url", f"unix://{project.root}/no-server", status=3)
+    assert said.count("Redis cannot be used") == 1
     assert "Indexed the tests" in said and "Confirming 2 commits with the whole suite" in said
     assert '"pattern": "a noun for a function", "transform": "rename", "names": ["_net_of"]' in server.heard(
         "most", 0

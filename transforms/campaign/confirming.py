@@ -49,7 +49,7 @@ def _take_back(session: Session, failed: Landed, report: Report) -> None:
     at = progress.landed.index(failed)
     session.memory.amend(failed.decisions, report.verdict.value)
     for each in progress.landed[at:]:
-        session.folder.note(f"- Taken back: {' '.join(each.task.title.split())}")
+        session.folder.note(f"- Taken back: {each.task.title}")
     del progress.landed[at:]
     progress.work[failed.task.id] = Work(
         task=failed.task, talk=Talk(subject=""), outcome="needs a person", why=why

@@ -1,5 +1,6 @@
 """Starts a campaign, sets up a run of it, and clears away what it no longer needs."""
 
+import posixpath
 from collections.abc import Callable, Generator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -12,7 +13,8 @@ from transforms.campaign.progress import Progress
 from verifier.change.git import git, git_text
 from verifier.change.kinds import Edits
 from verifier.change.location import Location
-from verifier.change.snapshot import Snapshot
+from verifier.change.repository import Repository
+from verifier.change.snapshot import Mode, Snapshot
 from verifier.errors import VerifyError
 from verifier.impact.store import INDEXES, Store
 from verifier.opening import open_context
@@ -28,15 +30,18 @@ def begin(location: Location, folder: Folder, goal: str, tell: Callable[[str], N
         raise VerifyError(f"{top} has no commit to start from.", "Commit the project first.")
     if git("status", "--porcelain", cwd=top):
         tell("The campaign starts from HEAD. Your uncommitted work is no part of it.")
-    rules = (
-        git_text("cat-file", "blob", f"{base}:./{name}", cwd=top / place)
-        for place in (location.project, "")
-        for name in _RULE_FILES
-    )
-    files.write(folder.rules, next(filter(None, rules), ""))
+    files.write(folder.rules, _committed_rules(location, base))
     return Progress(
         goal=goal, base=base, project=location.project, branch=branches.free_name(top, folder.name)
     )
+
+
+def _committed_rules(location: Location, commit: str) -> str:
+    entries = Repository(location.top).tree(commit)
+    paths = (posixpath.join(place, name) for place in (location.project, "") for name in _RULE_FILES)
+    # One of the two is often a link to the other.
+    found = (entries[path] for path in paths if path in entries and entries[path].mode != Mode.LINK)
+    return next((entry.read().decode("utf-8-sig", "replace") for entry in found), "")
 
 
 @contextmanager

@@ -21,7 +21,13 @@ def _listed(value: Any) -> Any:
     return [value] * bool(value) if isinstance(value, str) else value
 
 
-Words = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200)]
+def _one_line(text: str) -> str:
+    return " ".join(text.split())
+
+
+Words = Annotated[
+    str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200), AfterValidator(_one_line)
+]
 Several = Annotated[tuple[Words, ...], BeforeValidator(_listed)]
 
 
