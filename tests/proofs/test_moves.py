@@ -228,7 +228,8 @@ PROVEN = {
     "module that is reached through its package": Case(
         {"p/__init__.py": "from .old import f\n", "p/old.py": VALUE, "main.py": "import p\nprint(p.old.f())"},
         {
-            **dict.fromkeys(["p/__init__.py", "main.py"], ("old", "sub.old")),
+            "p/__init__.py": ("old", "sub.old"),
+            "main.py": ("old", "sub.old", "import p", "import p\nimport p.sub.old"),
             "p/old.py": None,
             "p/sub/__init__.py": "",
             "p/sub/old.py": VALUE,

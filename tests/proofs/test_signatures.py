@@ -38,7 +38,14 @@ HOLDER = (
     "    def go(self):\n        return call(**self.more)\n"
 )
 
+
+def overridden(call):
+    text = "class A:\n    def _m(self, aa):\n        return aa\nclass B(A):\n    def _m(self, *a, **k):\n"
+    return Case({"main.py": f"{text}        return a, k\nprint(B()._m({call}))\n"}, {"main.py": ("aa", "bb")})
+
+
 REFUSED = {
+    "named to an override that collects it": overridden("aa=1"),
     "named where it was handed": handed_on("print(T[0](aa=1))"),
     "named through a wrapper": handed_on("print(call(aa=1))"),
     "named through a method": handed_on(
@@ -137,6 +144,7 @@ REFUSED = {
 }
 
 PROVEN = {
+    "with an override that has no such parameter": overridden("1"),
     "handed on, and never named": handed_on(
         HOLDER
         + "def other(aa, **k):\n    k.setdefault('cc', 1)\n    k.pop('cc')\n    return [call(**k), aa]\n"

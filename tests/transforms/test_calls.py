@@ -186,3 +186,20 @@ def test_a_removed_definition_takes_its_exports_and_imports_along(refactor):
 def test_a_value_whose_call_is_known_to_be_quiet_can_be_removed(refactor):
     code = 'from typing import TypeVar\n\nT = TypeVar("T")\nK = 1\n'
     assert refactor({"m.py": code}, "remove", target="m.T") == {"m.py": "K = 1\n"}
+
+
+def test_examples_follow_grouped_functions(refactor):
+    files = {
+        "m.py": 'def f():\n    """\n    >>> f()\n    """\n\n\ndef g(): ...\n\n\ndef h(): ...\n',
+        "README.md": ">>> from m import f, h, g\n>>> f(), g(), h()\n",
+    }
+    done = refactor(files, "group", targets=["m.f", "m.g"], name="Both")
+    assert done["README.md"] == ">>> from m import Both, h\n>>> Both.f(), Both.g(), h()\n"
+    assert ">>> Both.f()" in done["m.py"]
+
+
+def test_a_doubtful_call_matters_to_a_parameter_only_if_it_names_it(refactor):
+    classes = "class A:\n    def run(self, n): ...\n\n\nclass B:\n    def run(self, n): ...\n\n\n"
+    step = {"op": "rename", "target": "m.A.run.n", "to": "k"}
+    assert "cannot be told" in refactor.refusal({"m.py": classes + "def f(x):\n    x.run(n=1)\n"}, **step)
+    assert "run(self, k)" in refactor({"m.py": classes + "def f(x):\n    x.run(1)\n"}, **step)["m.py"]

@@ -177,3 +177,15 @@ def test_a_lazy_import_stays_lazy(refactor):
         "b.py": "lazy import json\n\n\ndef f():\n    return json.dumps(1)\n",
         "main.py": "lazy from a import K\nlazy from b import f\n\nprint(K, f())\n",
     }
+
+
+@pytest.mark.parametrize("user", ["import a\n\nprint(a.g(), 'K')\n", "from a import K, g\n\nprint(K, g())\n"])
+def test_an_import_that_only_the_moved_code_needed_goes(refactor, user):
+    files = {"k.py": "K = 1\n", "a.py": "from k import K\n\n\ndef f():\n    return K\n\n\ndef g(): ...\n"}
+    assert refactor(files | {"main.py": user}, "move", targets=["a.f"], to="b")["a.py"] == "def g(): ...\n"
+
+
+def test_a_lint_rule_that_was_waived_for_the_old_file_is_noted(refactor):
+    settings = "[lint.per-file-ignores]\n'a.py' = ['E731', 'E501']\n'*.py' = ['E501']\n"
+    refactor({"a.py": "f = lambda: 1\n", "ruff.toml": settings}, "move", targets=["a.f"], to="b")
+    assert refactor.notes == ("ruff.toml waives E731 for a.py. If b.py needs that too, add it there first.",)

@@ -2,7 +2,8 @@
 
 import ast
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
+from functools import partial
 
 from transforms.editing.draft import Draft
 from transforms.finding.modules import loaded
@@ -41,7 +42,10 @@ def follow_dotted(
 def follow_examples(
     draft: Draft, old: str, new: str, is_ours: Callable[[Passage, str | None], bool], is_unique: bool
 ) -> None:
-    """Renames in doctests, code samples and Sphinx references. `is_ours` gets the module imported from."""
+    """Renames in doctests, code samples and Sphinx references. `is_ours` gets the module imported from.
+
+    A dotted `new` cannot be imported, so the imports are then left to the caller.
+    """
     word, code = rf"({re.escape(old)})(?!\w)", rf"(?<![\w.])({re.escape(old)})(?!\w)"
     for passage in passages(draft, old):
         if passage.path.endswith(".py") and not passage.is_prose:
@@ -63,7 +67,11 @@ def _looks_like_code(line: str, word: str) -> bool:
 def _replace_all(
     draft: Draft, passage: Passage, pattern: str, new: str, where: Callable[[str], bool]
 ) -> None:
+    imports = [each.span("names") for each in re.finditer(_IMPORT, draft.text(passage.path, passage.span))]
+
     def change(match: re.Match[str]) -> str | None:
+        if "." in new and any(start <= match.start() < end for start, end in imports):
+            return None
         start = match.string.rfind("\n", 0, match.start()) + 1
         return new if where(match.string[start:].partition("\n")[0]) else None
 
@@ -81,6 +89,24 @@ def follow_imports(
             _IMPORT,
             lambda m, at=passage: change(at, m[1], re.findall(r"(?<!as )\b(?!as\b)\w+", m[2])),
         )
+
+
+def import_instead(
+    draft: Draft, names: Collection[str], new: str, is_ours: Callable[[Passage, str | None], bool]
+) -> None:
+    """Makes each import in a text take `new` in the place of any of these names."""
+
+    def change(passage: Passage, match: re.Match[str]) -> str | None:
+        taken = [each.strip() for each in match["names"].strip("() \n").split(",") if each.strip()]
+        if not is_ours(passage, match["module"]) or {*taken}.isdisjoint(names):
+            return None
+        listing = ", ".join(dict.fromkeys(new if each in names else each for each in taken))
+        return f"from {match['module']} import {listing}"
+
+    draft.apply()
+    for passage in dict.fromkeys(each for name in names for each in passages(draft, name)):
+        if passage.is_prose:
+            substitute(draft, passage, f"({_IMPORT})", partial(change, passage))
 
 
 def follow_mentions(draft: Draft, old: str, new: str) -> None:

@@ -12,7 +12,9 @@ from verifier.change.snapshot import Mode
 from verifier.layout import is_documentation
 from verifier.names.codebase import module_word
 
-_HISTORY = re.compile(r"(?i)(^|/)(change(s|log)|history|news|release[-_]?(s|notes)|whats-?new)[^/]*(/|$)")
+_HISTORY = re.compile(
+    r"(?i)(^|/)(change(s|log)|history|news|release[-_]?(s|notes)|whats-?new|pkg-info)[^/]*(/|$)"
+)
 _ONLY_A_NAME = re.compile(r"(?:[\w.-]+ ?= ?)?[\w.:]+")  # with what an entry point has in front
 _LISTED = 20
 

@@ -12,13 +12,18 @@ from transforms.editing.usage import type_strings
 from transforms.errors import Declined
 from transforms.finding.modules import dotted_name, make_packages, package_of, written
 from transforms.finding.texts import require_readable
+from transforms.moving.exemptions import note_lost_exemptions
 from transforms.moving.supplies import Supplier, globals_used, is_only_for_typing, rebased
 from transforms.moving.users import Repointer, follow_in_texts
+from verifier.names.codebase import Codebase
 from verifier.names.imports import is_main_check
 from verifier.names.meanings import Symbol, global_meaning
 from verifier.names.privacy import is_reexport
 from verifier.names.scopes import Definition
 from verifier.names.source import Source
+from verifier.names.unused import is_wanted_elsewhere
+from verifier.proofs.draft import Doubt
+from verifier.proofs.patches import is_fixed
 
 
 def defining(source: Source, names: Collection[str]) -> list[ast.stmt]:
@@ -69,8 +74,11 @@ def relocate(draft: Draft, origin: str, statements: Sequence[ast.stmt], home: st
     kept = [name for name in names if _import_back(draft, origin, home, name, keep_old)]
     repointer.finish()
     if not keep_old:
-        follow_in_texts(draft, origin, home, [*names, *_abandoned(draft, origin, used)], kept)
+        abandoned = _abandoned(draft, origin, used)
+        follow_in_texts(draft, origin, home, [*names, *abandoned], kept)
+        _bypass(draft, origin, abandoned)
     drop_unused(draft, origin, used)
+    note_lost_exemptions(draft, origin, home)
     _require_in_order(draft, home, names)
 
 
@@ -80,6 +88,27 @@ def _abandoned(draft: Draft, origin: str, used: Collection[str]) -> list[str]:
     source = draft.source(origin)
     idle = (each for each in source.imports if each.bound in used and not source.reads_global(each.bound))
     return [each.bound for each in idle if not is_reexport(origin, source, each)]
+
+
+def _bypass(draft: Draft, origin: str, names: Collection[str]) -> None:
+    """Sends those who take an idle import from `origin` to where it comes from, so that it can go."""
+    for name in names:
+        code = draft.code
+        meant = global_meaning(code, origin, name)
+        if not isinstance(meant, Symbol) or meant.name != name or meant.path == origin:
+            continue
+        if is_wanted_elsewhere(code, origin, name) and _is_never_rebound(code, meant):
+            repointer = Repointer(draft, origin, meant.path, [name])
+            repointer.collect()
+            repointer.finish()
+            draft.apply()
+
+
+def _is_never_rebound(code: Codebase, symbol: Symbol) -> bool:
+    try:
+        return is_fixed(code, symbol)
+    except Doubt:  # a file that has the name does not parse
+        return False
 
 
 def _require_movable(

@@ -1,19 +1,29 @@
 """Makes a module's functions the static methods of a new class."""
 
 import ast
+from functools import partial
 
 from transforms.editing import blocks
 from transforms.editing.draft import Draft, place
 from transforms.editing.exports import edit_all
 from transforms.editing.imports import Wanted, add_import
 from transforms.errors import Declined
-from transforms.finding.documents import file_of, follow_dotted, means, named_attributes
+from transforms.finding.documents import (
+    file_of,
+    follow_dotted,
+    follow_examples,
+    import_instead,
+    means,
+    named_attributes,
+)
 from transforms.finding.modules import dotted_name, written
-from transforms.finding.targets import find_symbol
+from transforms.finding.targets import definitions_named, find_symbol
 from transforms.finding.texts import Passage, note_mentions, require_readable
 from transforms.moving.definitions import defining
 from transforms.moving.reaching import Reach
 from transforms.specs import Group
+from verifier.names.codebase import Codebase
+from verifier.names.locations import Module
 from verifier.names.meanings import Symbol, imported, member, uses
 from verifier.names.scopes import Function
 
@@ -29,6 +39,7 @@ def apply(draft: Draft, spec: Group) -> None:
         raise Declined(
             "Only plain functions of one module can be grouped.", "Bring them together with `move` first."
         )
+    before = draft.code
     reach, exporters = Reach(draft, path, spec.name), list[str]()
     for symbol in symbols:
         require_readable(draft, symbol.name, path)
@@ -45,6 +56,7 @@ def apply(draft: Draft, spec: Group) -> None:
         if each != path:
             module = written(draft.code, each, dotted_name(draft.code, path))
             add_import(draft, each, Wanted(module, spec.name, None if is_listed else spec.name))
+    _follow_examples(draft, before, symbols, spec.name)
     for name in names:
         note_mentions(draft, name, rf"(?<!\w)(?<!{spec.name}\.){name}(?!\w)")
 
@@ -77,6 +89,21 @@ def _follow(draft: Draft, symbol: Symbol, name: str, reach: Reach, functions: li
 
     follow_dotted(draft, symbol.name, dotted)
     return exporters
+
+
+def _follow_examples(draft: Draft, before: Codebase, symbols: list[Symbol], name: str) -> None:
+    def offers(symbol: Symbol, passage: Passage, module: str | None) -> bool:
+        return (
+            member(before, means(before, passage, module) if module else Module(passage.path), symbol.name)
+            == symbol
+        )
+
+    for symbol in symbols:
+        draft.apply()
+        is_unique = list(definitions_named(before, symbol.name)) == [symbol]
+        follow_examples(draft, symbol.name, f"{name}.{symbol.name}", partial(offers, symbol), is_unique)
+    names = [symbol.name for symbol in symbols]
+    import_instead(draft, names, name, lambda at, module: any(offers(each, at, module) for each in symbols))
 
 
 def _as_method(draft: Draft, path: str, function: ast.stmt, step: str) -> str:

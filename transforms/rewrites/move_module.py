@@ -7,6 +7,7 @@ from transforms.errors import Declined
 from transforms.finding.modules import dotted_name, file_for, make_packages, stem
 from transforms.finding.targets import find
 from transforms.finding.texts import require_readable
+from transforms.moving.exemptions import note_lost_exemptions
 from transforms.moving.modules import Renaming
 from transforms.specs import MoveModule
 from verifier.layout import is_documentation
@@ -50,6 +51,7 @@ def move_module(draft: Draft, module: Module, place: str, keep_old: bool) -> Non
     renaming.follow()
     draft.move(files | _pages(draft, old, new))
     renaming.finish()
+    note_lost_exemptions(draft, file, new_file)
     if keep_old:
         for path in (path for path in files if path.endswith(".py")):
             leave_forwarder(draft, path, files.get(path, new_file))

@@ -13,6 +13,7 @@ from verifier.names.codebase import Codebase, module_word
 from verifier.names.effects import effects_of_imports, only_defines
 from verifier.names.hooks import has_dependencies, may_be_loaded_by_name
 from verifier.names.imports import Import, is_main_check
+from verifier.names.loading import Loader
 from verifier.names.locations import Module
 from verifier.names.lookups import reaches_module
 from verifier.names.meanings import Meaning, Symbol, global_meaning, meaning, uses
@@ -26,7 +27,7 @@ from verifier.proofs.editor import Editor, alias_text
 from verifier.proofs.exposure import require_class_unseen, require_function_unseen, require_module_unseen
 from verifier.proofs.repointing import rewrite_statement, written_module
 from verifier.proofs.strings import follow_strings, is_only_text
-from verifier.proofs.supplies import create, import_text
+from verifier.proofs.supplies import add_import, create, import_text
 from verifier.report.model import Proof
 
 _LABELS = ("__module__",)
@@ -108,6 +109,9 @@ class _Rename:
         follow_strings(draft, editor, self._word, partial(self._read, shape), self._spelled())
         after = self._relocated(editor.done())
         require_same_bindings(base, after, self._becomes, base.mentioning(self._word))
+        for path in map(self._moved, base.mentioning(self._word)):
+            with draft.attempt():
+                after = self._imported_in_full(after, path)
         require(not any(reaches_module(after, p) for p in differing(base, after) if p not in base.snapshot))
         old, new = (f"{self._old}.py", f"{self._new}.py") if len(self._files) == 1 else (self._old, self._new)
         message = f"{old} is renamed to {new}, and every import follows"
@@ -224,6 +228,21 @@ class _Rename:
             and bool(head)
             and any(ast.unparse(e) == dotted for e in head.nodes(ast.Attribute) if e.attr == self._new_word)
         )
+
+    def _imported_in_full(self, code: Codebase, path: str) -> Codebase:
+        """With the head's `import package.module`, where the file has loaded the module already."""
+        dotted, source = code.locations.name_of(self._new), source_of(code, path)
+        had, has = (
+            [*map(import_text, each.opening_imports)] for each in (source, source_of(self._draft.head, path))
+        )
+        require(f"import {dotted}" in has and f"import {dotted}" not in had)
+        top = dotted.partition(".")[0]
+        binding = [source.import_of.get(node) for node in source.global_bindings(top)]
+        require(binding and all(each and not each.member and not each.alias.asname for each in binding))
+        eager = (each for each in source.opening_imports if not each.when.deferred)
+        loaded = Loader(code).closure(file for each in eager for file in code.loaded_by(path, each))
+        require(f"{self._new}.py" in loaded and path not in loaded)
+        return add_import(code, path, f"import {dotted}")
 
     def _spelled(self) -> str:
         """A pattern for the ways in which a file may name the module, if no code completes a bare word."""

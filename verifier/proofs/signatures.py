@@ -70,11 +70,12 @@ def _rename(draft: Draft, pair: FunctionPair, renames: dict[str, str]) -> None:
     else:
         require(not pair.old.decorator_list or set(renames) <= implicit)
     editor = Editor(draft.base)
+    named = {each.arg for site in callee.sites if site.call for each in site.call.keywords}
     for function, (path, _) in callee.definitions.items():
         for old, new in renames.items():
-            if is_overload(function) and old not in _names(function):
+            if old not in _names(function):
+                require(is_overload(function) or old not in named)
                 continue
-            require(old in _names(function))
             occurrences = rename_local(editor, path, function, old, new)
             require(sum(isinstance(each.node, ast.arg) for each in occurrences) == 1)
     for site in callee.sites:

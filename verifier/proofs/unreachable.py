@@ -145,7 +145,9 @@ def _is_offered(codebase: Codebase, path: str, source: Source, each: Import) -> 
     """Marked as a re-export, or never used by a file that seems to keep it on purpose."""
     if is_reexport(path, source, each):
         return True
-    if source.reads_global(each.bound) or each.when.for_typing:
+    # The proofs may have moved the code that used it.
+    sides = (source, base_of(codebase.context).source(path))
+    if each.when.for_typing or any(side and side.reads_global(each.bound) for side in sides):
         return False
     lines = source.content.splitlines()[each.statement.lineno - 1 : each.statement.end_lineno]
     home = codebase.module(path, each)
