@@ -405,6 +405,9 @@ REFUSED = {
     "override through an alias": overridden("Alias = m.Box", "Alias"),
     "override through a choice": overridden("Alias = m.Box if m else object", "Alias"),
     "override through a call": overridden("def same(c):\n    return c", "same(m.Box)"),
+    "override through an import with a bracket in its comment": overridden(
+        "from m import (  # (sic)\n    Box as Alias,\n)", "Alias"
+    ),
     "a star overrides the new name": starring("def bb():\n    return 2\nfrom _m import *\nrun = bb\n"),
     "a star overrode the old name": starring("def aa():\n    return 2\nfrom _m import *\nrun = aa\n"),
     "a star overrides an outside star": Case(

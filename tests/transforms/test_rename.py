@@ -245,3 +245,19 @@ def test_a_class_reads_the_global_until_it_binds_the_name_itself(refactor):
     code = "def check(f):\n    return f\nclass A:\n    @check\n    def check(self): pass\n    also = check\n"
     done = refactor({"main.py": code}, "rename", target="main.check", to="hook")["main.py"]
     assert done == code.replace("check", "hook", 2)
+
+
+MIXED = (
+    "class Own:\n    def get(self): ...\n\n\nclass Other:\n    def use(self):\n        return self.get()\n"
+)
+
+
+def test_a_member_follows_into_a_class_that_only_an_heir_links(refactor):
+    files = {"m.py": MIXED, "n.py": "from m import Other, Own as Base\n\n\nclass Both(Base, Other): ...\n"}
+    assert ".get" not in refactor(files, "rename", target="m.Own.get", to="fetch")["m.py"]
+
+
+def test_a_member_stays_if_a_far_heir_mixes_it_into_an_outside_class(refactor):
+    heirs = "from m import Own as Base\n\n\nclass Near(Base): ...\n\n\nclass Far(Near, dict): ...\n"
+    reason = refactor.refusal({"m.py": MIXED, "n.py": heirs}, "rename", target="m.Own.get", to="fetch")
+    assert "a member of `dict`" in reason

@@ -2,6 +2,7 @@
 
 import ast
 import os
+import warnings
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -30,7 +31,6 @@ class Inference:
         return bool(self._goto(path, added, self._draft.code.content(path).count(b"\n") + 2, len(added) - 2))
 
     def _goto(self, path: str, added: str, line: int, column: int) -> list[Place]:
-
         engine: Any = jedi
         if (path, added) not in self._scripts:
             self._scripts[path, added] = engine.Script(
@@ -40,7 +40,8 @@ class Inference:
                 environment=engine.InterpreterEnvironment(),
             )
         try:
-            found = self._scripts[path, added].goto(line, column, follow_imports=True)
+            with warnings.catch_warnings(action="ignore"):  # of modules that it cannot load
+                found = self._scripts[path, added].goto(line, column, follow_imports=True)
         except Exception:  # jedi fails in many ways on code that it does not understand
             return []
         return [(self._in_project(each.module_path), each.line or 0) for each in found]

@@ -1,45 +1,58 @@
 """The classes that share a member, and the expressions that reach it."""
 
 import ast
+import re
 from collections.abc import Collection, Iterator
 from functools import cached_property
 
-from transforms.editing.draft import Draft, place
+from transforms.editing.draft import Draft
 from transforms.errors import Declined
 from transforms.finding.inference import Inference
-from transforms.finding.targets import Member
-from verifier.names.classes import Class, ancestry, class_of, members, receiver
-from verifier.names.families import heirs
+from transforms.finding.kin import Kin
+from transforms.finding.targets import Member, defines
+from verifier.layout import is_test_path
+from verifier.names.classes import Class, class_of, members, receiver
+from verifier.names.codebase import Codebase, has_word
 from verifier.names.meanings import foreign_name
 from verifier.names.privacy import is_dunder
 from verifier.proofs.accesses import has_namesake
-
-_SHOWN = 5
 
 
 class Hierarchy:
     def __init__(self, draft: Draft, target: Member, unsure: str) -> None:
         self._draft, self._code, self._name, self._unsure = draft, draft.code, target.name, unsure
         self._inference = Inference(draft, target.path)
-        self.classes = [target.owner]
-        for each in self.classes:
-            linked = (*ancestry(self._code, each), *heirs(self._code, each))
-            self.classes += [cls for cls in dict.fromkeys(linked) if cls not in self.classes]
+        self._owner, self.classes = target.owner, Kin(draft.code, target.owner)
+
+    def defining(self, name: str) -> list[Class]:
+        """Those of the classes that bind the name, in their bodies or on their instances, or list it."""
+        code = self._code
+        sources = ((path, code.source(path)) for path in code.mentioning(name))
+        classes = (
+            Class(path, node) for path, source in sources if source for node in source.nodes(ast.ClassDef)
+        )
+        found = [each for each in classes if _declares(code, each, name) and each in self.classes]
+        return sorted(found, key=lambda each: each != self._owner)
 
     def definitions(self) -> list[tuple[Class, ast.AST]]:
-        return [(cls, node) for cls in self.classes for node in members(self._code, cls, self._name)]
+        return [(cls, node) for cls in self._definers for node in members(self._code, cls, self._name)]
+
+    @cached_property
+    def _definers(self) -> list[Class]:
+        return self.defining(self._name)
 
     def require_own(self, name: str) -> None:
         """Declines if Python, or a base class from outside the project, has a member of this name."""
         if is_dunder(name):
             raise Declined(f"Python gives `{name}` its meaning.")
-        for path, base in self._outside_bases():
+        for path, base in self._outside_bases:
             if self._inference.has_attribute(path, base, name):
                 raise Declined(f"`{name}` is a member of `{base}`, a base class from outside the project.")
 
+    @cached_property
     def _outside_bases(self) -> list[tuple[str, str]]:
         found: dict[str, tuple[str, str]] = {}
-        for cls in self.classes:
+        for cls in self.classes.mixed_with([self._owner, *self._definers]):
             for base in cls.node.bases:
                 named = base.value if isinstance(base, ast.Subscript) else base
                 outside = not class_of(self._code, cls.path, base) and foreign_name(
@@ -51,18 +64,27 @@ class Hierarchy:
 
     def accesses(self, keywords: Collection[str] = ()) -> list[tuple[str, ast.Attribute]]:
         """With `keywords`, it may leave out the calls that can pass none of them."""
-        candidates = (each for each in self._candidates() if not keywords or self._may_pass(*each, keywords))
-        verdicts = [(path, node, self._is_ours(path, node)) for path, node in candidates]
-        doubts = [place(path, node) for path, node, is_ours in verdicts if is_ours is None]
-        if doubts and self._unsure == "decline":
-            more = f" and {len(doubts) - _SHOWN} more" * (len(doubts) > _SHOWN)
-            raise Declined(
-                f"Other classes have a `{self._name}` too, and whose is meant cannot be told at"
-                f" {', '.join(doubts[:_SHOWN])}{more}.",
-                "Annotate those receivers, or set `unsure` to include or skip.",
+        found: list[tuple[str, ast.Attribute]] = []
+        # Inference is slow, so the first file with a doubt is the last to be looked at.
+        for path in sorted(
+            self._mentioning(rf"\.(?:[\s\\]|#.*\n)*{re.escape(self._name)}\b"), key=is_test_path
+        ):
+            source = self._code.source(path)
+            nodes = (
+                (node for node in source.nodes(ast.Attribute) if node.attr == self._name) if source else ()
             )
-        taken = (True, None) if self._unsure == "include" else (True,)
-        return [(path, node) for path, node, is_ours in verdicts if is_ours in taken]
+            due = (node for node in nodes if not keywords or self._may_pass(path, node, keywords))
+            verdicts = {node: self._is_ours(path, node) for node in due}
+            doubts = sorted({node.lineno for node, is_ours in verdicts.items() if is_ours is None})
+            if doubts and self._unsure == "decline":
+                raise Declined(
+                    f"Other classes have a `{self._name}` too, and whose is meant cannot be told at"
+                    f" {path}:{', '.join(map(str, doubts))}. Later files may have more such places.",
+                    "Annotate those receivers, or set `unsure` to include or skip.",
+                )
+            taken = (True, None) if self._unsure == "include" else (True,)
+            found += [(path, node) for node, is_ours in verdicts.items() if is_ours in taken]
+        return found
 
     def _may_pass(self, path: str, node: ast.Attribute, keywords: Collection[str]) -> bool:
         call = self._draft.source(path).parents[node]
@@ -72,19 +94,15 @@ class Hierarchy:
             each.arg in keywords if each.arg else isinstance(each.value, ast.Dict) for each in call.keywords
         )
 
-    def _candidates(self) -> Iterator[tuple[str, ast.Attribute]]:
-        for path in self._readable:
-            nodes = self._draft.source(path).nodes(ast.Attribute)
-            yield from ((path, node) for node in nodes if node.attr == self._name)
-
-    @cached_property
-    def _readable(self) -> list[str]:
-        paths = (path for path in self._code.mentioning(self._name) if not self._code.snapshot[path].ignored)
-        return [path for path in paths if self._code.source(path)]
+    def _mentioning(self, pattern: str = "") -> Iterator[str]:
+        code, wanted = self._code, re.compile(pattern.encode())
+        paths = (path for path in code.mentioning(self._name) if not code.snapshot[path].ignored)
+        return (path for path in paths if code.matches(path, wanted))
 
     @cached_property
     def is_unique(self) -> bool:
-        return not has_namesake(self._code, self.classes, self._name, self._readable)
+        paths = filter(self._code.source, self._mentioning())
+        return not has_namesake(self._code, self.classes, self._name, paths)
 
     def _is_ours(self, path: str, node: ast.Attribute) -> bool | None:
         if kind := receiver(self._code, path, node.value):
@@ -95,5 +113,20 @@ class Hierarchy:
         return answers.pop() if len(answers) == 1 else self.is_unique or None
 
     def _holds(self, path: str | None, line: int) -> bool:
-        nodes = (cls.node for cls in self.classes if cls.path == path)
-        return any(node.lineno <= line <= (node.end_lineno or 0) for node in nodes)
+        nodes = source.nodes(ast.ClassDef) if (source := self._code.source(path)) else []
+        around = (node for node in nodes if node.lineno <= line <= (node.end_lineno or 0))
+        return any(Class(path or "", node) in self.classes for node in around)
+
+
+def listing(code: Codebase, cls: Class, name: str) -> list[ast.Constant]:
+    """The strings by which a class lists a member for Python."""
+    source = code.source(cls.path)
+    bindings = (each for table in ("__slots__", "__match_args__") for each in members(code, cls, table))
+    nodes = (node for each in bindings if source for node in ast.walk(source.statement_of(each)))
+    return [node for node in nodes if isinstance(node, ast.Constant) and node.value == name]
+
+
+def _declares(code: Codebase, cls: Class, name: str) -> bool:
+    source = code.source(cls.path)
+    is_spelled = source and has_word(source.text(cls.node), name)  # far quicker to tell
+    return bool(is_spelled and (defines(code, cls, name) or listing(code, cls, name)))

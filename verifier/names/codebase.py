@@ -13,7 +13,7 @@ from verifier.names.locations import Locations, Module
 from verifier.names.source import Source
 
 # Starts with a literal, which the matcher finds far faster than a choice of `from` or `import`.
-_IMPORTED = re.compile(rb"import\b[ \t]*(?:\([^)]*\)|(?:[^\n\\]|\\\r?\n)*)")
+_IMPORTED = re.compile(rb"import\b[ \t]*(?:\((?:#.*|[^)#])*+\)|(?:[^\n\\]|\\\r?\n)*)")
 
 
 class _Contents:
@@ -91,7 +91,7 @@ class Codebase:
     def _importing(self, word: str) -> list[str]:
         if word not in self._importers:
             plain = word.encode()
-            lines = ((path, self._import_lines(path)) for path in self.snapshot.python_files)
+            lines = ((path, self.import_lines(path)) for path in self.snapshot.python_files)
             self._importers[word] = [path for path, text in lines if plain in text and has_word(text, word)]
         return self._importers[word]
 
@@ -112,10 +112,11 @@ class Codebase:
         if posixpath.basename(path) != "__init__.py":
             return named
         inside = (p for p in self.snapshot.python_files if p.startswith(path.removesuffix("__init__.py")))
-        dotted = (p for p in inside if re.search(rb"from\s*\.+\s*import", self._import_lines(p)))
+        dotted = (p for p in inside if re.search(rb"from\s*\.+\s*import", self.import_lines(p)))
         return sorted({*named, *dotted})
 
-    def _import_lines(self, path: str) -> bytes:
+    def import_lines(self, path: str) -> bytes:
+        """The text of whatever looks like an import statement, without line continuations."""
         key = self.snapshot[path].key
         if key not in self._contents.import_lines:
             text = self.content(path).replace(b"\\\r\n", b" ").replace(b"\\\n", b" ")

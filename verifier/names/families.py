@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from verifier.layout import is_test_path
 from verifier.names.classes import Class, ancestry, class_of, receiver
 from verifier.names.codebase import Codebase, remembered
+from verifier.names.headers import headers
 from verifier.names.meanings import Symbol, foreign_name, last_name, spellings
 from verifier.names.mentions import is_in_annotation
 
@@ -25,11 +26,10 @@ def family(codebase: Codebase, start: Class) -> list[Class]:
 
 
 def heirs(codebase: Codebase, cls: Class) -> Iterator[Class]:
-    for word in spellings(codebase, Symbol(cls.path, cls.node.name)):
-        header = re.compile(rb"class\s+[^(\n]+\((?:#.*\n|[^:#])*?\b%b\b" % re.escape(word.encode()))
-        for path in codebase.mentioning(word):
-            source = codebase.source(path) if codebase.matches(path, header) else None
-            for node in source.nodes(ast.ClassDef) if source else ():
+    index, name = headers(codebase), cls.node.name
+    for word in spellings(codebase, Symbol(cls.path, name)) if name in index.renamed else [name]:
+        for path in dict.fromkeys(each.path for each in index.with_base.get(word, ())):
+            for node in source.nodes(ast.ClassDef) if (source := codebase.source(path)) else ():
                 if any(word in ast.unparse(b) and class_of(codebase, path, b) == cls for b in node.bases):
                     yield Class(path, node)
 

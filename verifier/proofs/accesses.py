@@ -1,7 +1,7 @@
 """Finds the expressions that reach a member of some classes."""
 
 import ast
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Container, Iterable, Iterator
 from dataclasses import dataclass
 
 from verifier.layout import is_test_path
@@ -57,17 +57,17 @@ def require_no_hook(codebase: Codebase, name: str, found: Collection[Access]) ->
     require(name not in PROTOCOLS and (found or not may_be_member_hook(codebase, name)))
 
 
-def has_namesake(codebase: Codebase, classes: Collection[Class], name: str, paths: list[str]) -> bool:
+def has_namesake(codebase: Codebase, classes: Container[object], name: str, paths: Iterable[str]) -> bool:
     """Whether an object that is of none of these classes may have an attribute of this name."""
     if name in common_attributes() or name in ("_asdict", "_replace", "_fields", "_make"):
         return True
     for path in paths:
         source = source_of(codebase, path)
         others = (Class(path, node) for node in source.nodes(ast.ClassDef))
-        if any(each not in classes and members(codebase, each, name) for each in others):
+        if any(members(codebase, each, name) and each not in classes for each in others):
             return True
         for node in source.nodes(ast.Attribute):
-            if node.attr == name and receiver(codebase, path, node.value) not in (None, *classes):
+            if node.attr == name and (kind := receiver(codebase, path, node.value)) and kind not in classes:
                 return True
         for call in source.nodes(ast.Call):
             is_given = any(keyword.arg == name for keyword in call.keywords)
