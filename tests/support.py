@@ -31,6 +31,10 @@ def codes(report):
     return {finding.code for finding in report.findings if finding.severity != "note"}
 
 
+def everything(root):
+    return {path: (path.stat().st_mtime_ns, path.is_file() and path.read_bytes()) for path in root.rglob("*")}
+
+
 class Project:
     def __init__(self, root, python):
         self.root = root

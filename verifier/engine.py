@@ -7,14 +7,16 @@ from contextlib import contextmanager
 from dataclasses import replace
 
 from verifier.change.kinds import Change, Edits
+from verifier.change.limits import SPLIT_IT
 from verifier.context import Context
-from verifier.errors import VerifyError
+from verifier.errors import DISK_REMEDY, Cancelled, VerifyError
 from verifier.impact.index import Index, index_of
 from verifier.impact.memory import Memory
 from verifier.opening import open_context
 from verifier.options import Options, Progress
 from verifier.report.model import Report
 from verifier.shadow.credentials import Credentials
+from verifier.shadow.workspace import Workspace
 lazy from verifier.impact.building import Built, build
 lazy from verifier.impact.shards import shard_of
 lazy from verifier.recording import first_plan
@@ -27,7 +29,9 @@ def verify(change: Change, options: Options | None = None) -> Report:
     with _opened(change, options) as context:
         memory = Memory(context)
         if not (report := memory.recall()):
-            memory.keep(report := judge(context))
+            report = judge(context)
+            context.workspace.require_intact()
+            memory.keep(report)
     return replace(report, seconds=time.monotonic() - started)
 
 
@@ -57,12 +61,28 @@ def _opened(change: Change, options: Options | None) -> Generator[Context]:
     options = options or Options()
     options.on_progress(Progress("Reading the change"))
     try:
-        with open_context(change, options) as context:
+        with open_context(change, options) as context, _guarded(context.workspace):
             yield context
     except VerifyError as error:
         redact = Credentials().redact
         raise VerifyError(redact(error.cause), redact(error.remedy)) from None
+    except RecursionError:
+        raise VerifyError("A file that bears on the change nests too deeply to be read.", SPLIT_IT) from None
+    except MemoryError:
+        raise VerifyError("verify-diff ran out of memory.", "Judge the change in smaller parts.") from None
     except OSError as error:
-        raise VerifyError(
-            f"The verification could not go on: {error}.", "Check the disk and the cache folder."
-        ) from error
+        raise VerifyError(f"The verification could not go on: {error}.", DISK_REMEDY) from error
+
+
+@contextmanager
+def _guarded(workspace: Workspace) -> Generator[None]:
+    """Whatever came of a run whose files were taken away, that is the thing to say."""
+    try:
+        yield
+    except Cancelled:
+        raise
+    except Exception:
+        workspace.distrust()
+        workspace.require_intact()
+        raise
+    workspace.require_intact()

@@ -1,5 +1,7 @@
 """The ways a verification ends without a verdict."""
 
+DISK_REMEDY = "Check that the cache and temporary folders have room. `verify-diff clean` empties the cache."
+
 
 class VerifyError(Exception):
     """Bad input or a broken set-up. Front ends show it and exit 2."""

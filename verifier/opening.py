@@ -1,9 +1,11 @@
 """Sets up everything that a verification works with, and takes it down again."""
 
+import sys
 from collections.abc import Generator
 from contextlib import contextmanager
 
 from verifier.change.kinds import Change
+from verifier.change.limits import FRAMES_NEEDED, require_shallow
 from verifier.change.location import locate
 from verifier.change.resolve import resolve
 from verifier.context import Context
@@ -19,6 +21,7 @@ from verifier.shadow.workspace import Workspace
 
 @contextmanager
 def open_context(change: Change, options: Options) -> Generator[Context]:
+    sys.setrecursionlimit(max(sys.getrecursionlimit(), FRAMES_NEEDED))
     location = locate(options.repo)
     comparison = resolve(change, location)
     if options.sandbox:
@@ -37,9 +40,13 @@ def open_context(change: Change, options: Options) -> Generator[Context]:
         processes.environment |= interpreter.activation(processes.environment)
         parser = Parser(interpreter, processes, workspace.scratch)
         # Marks and probes address nodes, so changed files need the project's own trees from the start.
-        parser.faults(
-            source for file in comparison.files if file.is_python for source in (file.old, file.new)
-        )
+        sources = {
+            side: file.path for file in comparison.files if file.is_python for side in (file.old, file.new)
+        }
+        parser.faults(sources)
+        for source, path in sources.items():
+            if tree := parser.parse(source):
+                require_shallow(path, tree)
         yield Context(
             comparison,
             location.project,

@@ -11,6 +11,7 @@ from verifier.change.snapshot import Snapshot
 from verifier.errors import VerifyError
 
 FORMAT = 1
+_LEAST_MEMORY = 100  # MiB; less would end pytest itself, and is likelier meant as GiB
 
 
 @dataclass(frozen=True)
@@ -19,6 +20,7 @@ class Settings:
     checks: tuple[str, ...] = ()
     timeout: float = 60  # for one test
     command_timeout: float = 1800  # for a check, or a test command that is not pytest
+    memory_limit: int | None = None  # MiB for one process; None for half of the machine's
     pass_env: tuple[str, ...] = ()
     public: tuple[str, ...] | None = None  # dotted names or globs; None leaves it to underscores
 
@@ -35,6 +37,10 @@ def _is_seconds(value: object) -> bool:
     return isinstance(value, int | float) and not isinstance(value, bool) and value > 0
 
 
+def _is_megabytes(value: object) -> bool:
+    return isinstance(value, int) and value >= _LEAST_MEMORY
+
+
 Keys = dict[str, tuple[Callable[[object], bool], str]]  # a check of each value, and what it asks for
 _FORMAT_KEY: Keys = {
     "format": (lambda value: value == FORMAT, f"{FORMAT}, the only format that this version reads")
@@ -44,6 +50,7 @@ _KEYS: Keys = {
     "checks": (is_texts, "a list of commands"),
     "timeout": (_is_seconds, "a positive number of seconds"),
     "command-timeout": (_is_seconds, "a positive number of seconds"),
+    "memory-limit": (_is_megabytes, f"a whole number of MiB, {_LEAST_MEMORY} or more"),
     "pass-env": (is_texts, "a list of variable names"),
     "public": (is_texts, "a list of dotted names"),
 }

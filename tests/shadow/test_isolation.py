@@ -9,11 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support import make_environment
-
-
-def everything(root):
-    return {path: (path.stat().st_mtime_ns, path.is_file() and path.read_bytes()) for path in root.rglob("*")}
+from tests.support import everything, make_environment
 
 
 def wait_for(condition):

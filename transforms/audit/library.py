@@ -21,6 +21,7 @@ from verifier.errors import VerifyError
 from verifier.impact.store import Damaged, Store
 from verifier.layout import is_test_path
 from verifier.options import Progress
+from verifier.shadow.cache import AUDITS
 lazy from transforms.audit.scan import Job, scan_all
 
 _WORTH_A_PROCESS, _LARGEST_SHARE = 400_000, 4_000_000  # bytes of source
@@ -49,7 +50,7 @@ def without_collection() -> Generator[None]:
 
 class Library:
     def __init__(self, context: Context) -> None:
-        self._context, self._store = context, Store(context, "audits")
+        self._context, self._store = context, Store(context, AUDITS)
 
     def facts(self, snapshot: Snapshot) -> dict[str, Facts]:
         names = {

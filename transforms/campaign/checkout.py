@@ -9,8 +9,8 @@ from transforms.campaign.folder import Folder
 from transforms.patches import FileEdit
 from verifier.change.git import git, git_records, git_text
 from verifier.change.snapshot import Mode, Snapshot
+from verifier.shadow.cache import cache_folder
 from verifier.shadow.mirror import remove_folder
-from verifier.shadow.workspace import cache_folder
 
 
 class Checkout:

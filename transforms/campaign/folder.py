@@ -1,6 +1,5 @@
 """A campaign's folder of readable files, held by one process at a time."""
 
-import fcntl
 import hashlib
 import re
 from collections.abc import Generator
@@ -10,6 +9,7 @@ from pathlib import Path
 from transforms.campaign import files
 from transforms.campaign.tasks import Task, read_tasks
 from verifier.errors import VerifyError
+from verifier.system import locks
 
 _SLUG_WORDS = 4
 
@@ -38,14 +38,11 @@ class Folder:
 
     @contextmanager
     def held(self) -> Generator[None]:
-        self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with open(self.path.with_name(f".{self.name}.lock"), "wb") as lock:
-            try:
-                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except BlockingIOError:
-                raise VerifyError(
-                    f"The campaign {self.name} is running already.", "--status shows how far it is."
-                ) from None
+        if not (lock := locks.take(self.path.with_name(f".{self.name}.lock"))):
+            raise VerifyError(
+                f"The campaign {self.name} is running already.", "--status shows how far it is."
+            )
+        with lock:
             yield
 
 

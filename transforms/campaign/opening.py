@@ -16,9 +16,10 @@ from verifier.change.location import Location
 from verifier.change.repository import Repository
 from verifier.change.snapshot import Mode, Snapshot
 from verifier.errors import VerifyError
-from verifier.impact.store import INDEXES, Store
+from verifier.impact.store import Store
 from verifier.opening import open_context
 from verifier.options import Options
+from verifier.shadow.cache import AUDITS, INDEXES
 from verifier.shadow.mirror import remove_folder
 
 _RULE_FILES = ("AGENTS.md", "CLAUDE.md")
@@ -71,7 +72,7 @@ def checked_out(
 def clear_away(options: Options, checkout: Checkout) -> None:
     """The index and the shadows of a checkout that has served its purpose."""
     with open_context(Edits({}), replace(options, sandbox=False)) as context:
-        for kind in (INDEXES, "audits"):
+        for kind in (INDEXES, AUDITS):
             Store(context, kind).discard()
     remove_folder(context.workspace.root.parent)
     checkout.release()

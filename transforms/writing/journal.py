@@ -1,11 +1,9 @@
 """A record of each write, saved before it starts. Undoing one and recovering from a kill are the same."""
 
 import base64
-import fcntl
 import hashlib
 import json
 import os
-import signal
 from collections.abc import Generator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -14,11 +12,12 @@ from pathlib import Path
 from platformdirs import user_state_path
 
 from verifier.errors import VerifyError
+from verifier.system import locks
+from verifier.system.signals import undisturbed
 
 VERSION = 1
 _KEPT = 20
 _PENDING, _DONE = ".pending", ".json"
-_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 
 @dataclass(frozen=True)
@@ -44,9 +43,7 @@ def opened(root: Path) -> Generator[Journal]:
     """One process has it at a time."""
     folder = user_state_path("verify-diff") / "writes" / hashlib.sha256(os.fsencode(root)).hexdigest()[:16]
     try:
-        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with open(folder / "lock", "wb") as lock:
-            fcntl.flock(lock, fcntl.LOCK_EX)
+        with locks.wait_for(folder / "lock"):
             yield Journal(root, folder)
     except OSError as error:
         raise VerifyError(
@@ -71,7 +68,7 @@ class Journal:
     def write(self, record: Record) -> None:
         number = max((int(each.stem) for each in self._files(_DONE)), default=0) + 1
         file = self._folder / f"{number:08}{_PENDING}"
-        with _undisturbed():
+        with undisturbed():
             put(file, File(_serialised(record), 0o600))
             try:
                 for path, (_, after) in record.files.items():
@@ -94,7 +91,7 @@ class Journal:
                 f"Undoing `{record.title}` would lose later edits to {', '.join(edited)}.",
                 "Nothing was changed. Take those edits back first, or use git.",
             )
-        with _undisturbed():
+        with undisturbed():
             self._take_back(files[-1].rename(files[-1].with_suffix(_PENDING)), record)
         return record
 
@@ -129,15 +126,6 @@ class Journal:
 
     def _files(self, suffix: str) -> list[Path]:
         return sorted(self._folder.glob(f"*{suffix}"))
-
-
-@contextmanager
-def _undisturbed() -> Generator[None]:
-    before = signal.pthread_sigmask(signal.SIG_BLOCK, _SIGNALS)
-    try:
-        yield
-    finally:
-        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 def _temporary(file: Path) -> Path:

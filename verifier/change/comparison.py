@@ -1,22 +1,15 @@
 """Two snapshots, and the files that differ between them."""
 
-import difflib
 from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 
+from verifier.change.hunks import Hunk, hunks_between
+from verifier.change.limits import require_size
 from verifier.change.snapshot import Mode, Snapshot
 
 _RENAME_SIMILARITY = 0.5  # git's default
 _RENAME_PAIR_LIMIT = 250_000
-
-
-@dataclass(frozen=True)
-class Hunk:
-    """Lines that differ, as zero-based ranges of `bytes.splitlines`."""
-
-    old: range
-    new: range
 
 
 @dataclass(frozen=True)
@@ -43,12 +36,7 @@ class FileChange:
 
     @cached_property
     def hunks(self) -> tuple[Hunk, ...]:
-        matcher = difflib.SequenceMatcher(None, self.old.splitlines(True), self.new.splitlines(True))
-        return tuple(
-            Hunk(range(old_start, old_end), range(new_start, new_end))
-            for tag, old_start, old_end, new_start, new_end in matcher.get_opcodes()
-            if tag != "equal"
-        )
+        return hunks_between(self.old, self.new)
 
     def new_line(self, old_line: int) -> int:
         """Where a one-based line of the old file is now, or where it was taken out."""
@@ -86,8 +74,8 @@ class Comparison:
         return FileChange(
             old,
             new,
-            self.base.read(old) if old else b"",
-            self.head.read(new) if new else b"",
+            _read(self.base, old),
+            _read(self.head, new),
             self.base[old].mode if old else None,
             self.head[new].mode if new else None,
         )
@@ -96,10 +84,10 @@ class Comparison:
         """New path to old path, most similar first."""
         if not 0 < len(gone) * len(added) <= _RENAME_PAIR_LIMIT:
             return {}
-        old_lines = {path: Counter(self.base.read(path).splitlines()) for path in gone}
+        old_lines = {path: Counter(_read(self.base, path).splitlines()) for path in gone}
         scored: list[tuple[float, bool, str, str]] = []
         for new in added:
-            lines = Counter(self.head.read(new).splitlines())
+            lines = Counter(_read(self.head, new).splitlines())
             for old, before in old_lines.items():
                 if old.endswith(".py") == new.endswith(".py"):
                     size = max(before.total(), lines.total())
@@ -112,3 +100,11 @@ class Comparison:
                 renamed[new] = old
                 taken.add(old)
         return renamed
+
+
+def _read(side: Snapshot, path: str | None) -> bytes:
+    if path is None:
+        return b""
+    require_size(path, side[path].known_size)
+    require_size(path, len(content := side.read(path)))
+    return content

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from verifier.change.snapshot import Entry, Mode
 from verifier.errors import VerifyError
+from verifier.system import change_time
 
 _CLUTTER = frozenset(
     {
@@ -62,8 +63,8 @@ class Disk:
         if ignored and mode != Mode.LINK and not os.access(self.root / path, os.R_OK):
             return None
         if ignored or status.st_size > _HELD_IN_MEMORY:
-            key = f"{status.st_ino}-{status.st_size}-{status.st_ctime_ns}"
-            return Entry(mode, key, partial(self._read_late, path, ignored), ignored)
+            read = partial(self._read_ignored, path) if ignored else partial(self._read_same, path, status)
+            return Entry(mode, _stamp(status), read, ignored, status.st_size)
         # Read now, so that an edit during the run does not alter what is judged.
         return Entry.of(self.read(path), mode)
 
@@ -77,6 +78,16 @@ class Disk:
         except OSError as error:
             raise VerifyError(f"Cannot read {place}: {error.strerror}.", "Mend that and run again.") from None
 
-    def _read_late(self, path: str, ignored: bool) -> bytes:
+    def _read_same(self, path: str, status: os.stat_result) -> bytes:
+        content = self.read(path)
+        if _stamp(os.lstat(self.root / path)) != _stamp(status):
+            raise VerifyError(f"{path} was edited during the run.", "Run again.")
+        return content
+
+    def _read_ignored(self, path: str) -> bytes:
         # Ignored files come and go (logs, editors' swap files), and are no part of the change.
-        return b"" if ignored and not os.path.lexists(self.root / path) else self.read(path)
+        return self.read(path) if os.path.lexists(self.root / path) else b""
+
+
+def _stamp(status: os.stat_result) -> str:
+    return f"{status.st_ino}-{status.st_size}-{change_time(status)}"

@@ -5,7 +5,7 @@ import subprocess
 from collections.abc import Mapping
 from pathlib import Path
 
-from verifier.errors import VerifyError
+from verifier.errors import DISK_REMEDY, VerifyError
 
 # A hook inherits these, and they would aim our commands at another repository or index.
 _REPOSITORY_VARIABLES = frozenset(
@@ -32,7 +32,8 @@ class GitError(VerifyError):
     pass
 
 
-def git(*args: str, cwd: Path, env: Mapping[str, str] | None = None) -> bytes:
+def git(*args: str, cwd: Path, env: Mapping[str, str] | None = None, status: int = 0) -> bytes:
+    """`status` is the exit status to expect."""
     inherited = {name: value for name, value in os.environ.items() if name not in _REPOSITORY_VARIABLES}
     try:
         done = subprocess.run(
@@ -44,9 +45,11 @@ def git(*args: str, cwd: Path, env: Mapping[str, str] | None = None) -> bytes:
         )
     except FileNotFoundError:
         raise VerifyError("git was not found.", "Install git and put it on PATH.") from None
-    if done.returncode:
+    if done.returncode != status or (status and not done.stdout):
         said = done.stderr.decode(errors="replace").strip()
-        raise GitError(f"`git {args[0]}` failed in {cwd}: {said}", "Check that `git status` works there.")
+        is_full = "No space left" in said or "Out of diskspace" in said
+        remedy = DISK_REMEDY if is_full else "Check that `git status` works there."
+        raise GitError(f"`git {args[0]}` failed in {cwd}: {said}", remedy)
     return done.stdout
 
 

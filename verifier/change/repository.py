@@ -1,6 +1,7 @@
 """A git repository's commits, index and working tree as entries, with submodules laid out flat."""
 
 import os
+import re
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
@@ -12,10 +13,12 @@ from verifier.change.disk import Disk
 from verifier.change.git import git, git_records, git_text
 from verifier.change.snapshot import Entry, Mode
 from verifier.errors import VerifyError
+from verifier.system import change_time
 
 Entries = dict[str, Entry]
 
 _SUBMODULE = "160000"
+_CONFLICT_MARKER = re.compile(rb"^<{7,} ", re.MULTILINE)
 _MODES = {mode.value: mode for mode in Mode}
 IGNORED_FOLDER_FILES = 20_000
 IGNORED_FOLDER_BYTES = 500 << 20
@@ -68,6 +71,8 @@ class Repository:
             elif path not in self._status.unstaged:
                 entries |= self._tracked(path, mode, blob)
             elif entry := self._disk.entry(path):
+                if path in self._index[1] and _CONFLICT_MARKER.search(entry.read()):
+                    raise VerifyError(f"{path} has unresolved merge conflicts.", "Resolve them first.")
                 entries[path] = self._with_index_mode(entry, mode)
         for path in self._status.untracked:
             if not self._disk.is_clutter(path) and (entry := self._disk.entry(path)):
@@ -108,15 +113,16 @@ class Repository:
         return status
 
     @cached_property
-    def _index(self) -> tuple[dict[str, tuple[str, str, str]], bool]:
-        """Each path's tag, mode and blob; and whether any is in conflict."""
+    def _index(self) -> tuple[dict[str, tuple[str, str, str]], set[str]]:
+        """Each path's tag, mode and blob; and the paths that are in conflict."""
         index: dict[str, tuple[str, str, str]] = {}
-        conflicts = False
+        conflicts: set[str] = set()
         for record in git_records("ls-files", "--stage", "-v", "-z", cwd=self.top, env=self._index_env):
             description, _, path = record.partition("\t")
             tag, mode, blob, stage = description.split()
             index[path] = tag, mode, blob
-            conflicts |= stage != "0"
+            if stage != "0":
+                conflicts.add(path)
         return index, conflicts
 
     @cached_property
@@ -142,7 +148,7 @@ class Repository:
         if self._index[0].get(path) == ("H", mode, blob) and path not in self._status.unstaged:
             try:
                 content = self._disk.read(path)
-                if os.lstat(f"{self.top}/{path}").st_ctime_ns < self._opened_ns:
+                if change_time(os.lstat(f"{self.top}/{path}")) < self._opened_ns:
                     return content
             except OSError, VerifyError:
                 pass

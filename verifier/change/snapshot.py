@@ -23,6 +23,7 @@ class Entry:
     key: str  # equal keys mean equal content
     read: Callable[[], bytes] = field(compare=False, repr=False)
     ignored: bool = False  # git ignores it, but tests may need it: a version file, a built extension
+    known_size: int = field(default=0, compare=False)  # where reading it to find out could take long
 
     @staticmethod
     def of(content: bytes, mode: Mode = Mode.FILE) -> Entry:

@@ -1,11 +1,11 @@
 """From the options that name a change to that change."""
 
 import sys
-from pathlib import Path
 from typing import Any
 
 from verifier.change.kinds import Change, Patch, Range, Staged, Uncommitted
 from verifier.errors import VerifyError
+lazy from verifier.change.patch.refusals import MAX_BYTES
 
 
 def pop_change(flags: dict[str, Any]) -> Change:
@@ -26,12 +26,14 @@ def pop_change(flags: dict[str, Any]) -> Change:
 
 
 def _read_patch(name: str) -> bytes:
+    """No further than it takes to see that the patch is past the limit."""
     remedy = "Name a patch file, or pipe one in: `cat fix.patch | verify-diff --diff -`."
     if name == "-":
         if not sys.stdin or sys.stdin.isatty():
             raise VerifyError("Nothing is piped to `--diff -`.", remedy)
-        return sys.stdin.buffer.read()
+        return sys.stdin.buffer.read(MAX_BYTES + 1)
     try:
-        return Path(name).read_bytes()
+        with open(name, "rb") as file:
+            return file.read(MAX_BYTES + 1)
     except OSError as error:
         raise VerifyError(f"Cannot read the patch {name!r}: {error.strerror}.", remedy) from None

@@ -1,13 +1,11 @@
 """Where the process meets its caller: signals, output streams, and the one place errors are caught."""
 
 import os
-import signal
 import sys
 from collections.abc import Generator
 from contextlib import contextmanager
 from io import TextIOWrapper
 from pathlib import Path
-from types import FrameType
 from typing import NoReturn
 lazy import traceback
 
@@ -15,20 +13,17 @@ import click
 
 from verifier.errors import Cancelled, VerifyError
 from verifier.report.printable import printable
-lazy from verifier.shadow.workspace import cache_folder
+from verifier.system.signals import INTERRUPTED, unwind_on_signals
+lazy from verifier.shadow.cache import cache_folder
 
 NO_VERDICT = 2
-_SIGNALLED = 128
 
 
 def run_to_exit(command: click.Command, name: str) -> NoReturn:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
-    for signal_name in ("SIGTERM", "SIGHUP"):
-        number = getattr(signal, signal_name, None)
-        if number and signal.getsignal(number) is signal.SIG_DFL:  # `nohup` keeps its meaning
-            signal.signal(number, _unwind)
+    unwind_on_signals()
     sys.exit(_status(command, name))
 
 
@@ -50,17 +45,12 @@ def writing(path: Path) -> Generator[None]:
         raise VerifyError(f"Cannot write {path}: {error.strerror}.", "Choose another place.") from None
 
 
-def _unwind(number: int, frame: FrameType | None) -> NoReturn:
-    """Leave through every `finally`, which ends the children and removes scratch folders."""
-    raise SystemExit(_SIGNALLED + number)
-
-
 def _status(command: click.Command, name: str) -> int:
     try:
         status = command.main(prog_name=name, standalone_mode=False)
     except click.Abort, KeyboardInterrupt, Cancelled:
         show("Interrupted.", err=True)
-        return _SIGNALLED + signal.SIGINT
+        return INTERRUPTED
     except click.exceptions.NoArgsIsHelpError as error:
         show(error.format_message(), err=True)
         return NO_VERDICT

@@ -13,6 +13,7 @@ lazy from verifier.cli.judge import Request
 
 # Name: (module with a `command`, summary). One without a summary is hidden.
 SUBCOMMANDS = {
+    "clean": ("verifier.cli.clean", "Empty the cache, apart from what a run is using."),
     "doctor": ("verifier.cli.doctor", "Show what was found of the project, and how to mend it."),
     "explain": ("verifier.cli.explain", "Say what a finding code means and what to do."),
     "hook": ("verifier.cli.hook", "Judge a commit or a push, as a git hook."),

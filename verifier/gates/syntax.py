@@ -63,7 +63,7 @@ def parse_data(path: str, content: bytes) -> object:
     """The file's values, its `SyntaxFault`, or for another format the bytes themselves."""
     try:
         return _READERS.get(PurePosixPath(path).suffix, bytes)(content)
-    except (ValueError, RecursionError) as error:
+    except ValueError as error:
         place = re.search(r"line (\d+),? column (\d+)", str(error))
         line, column = map(int, place.groups()) if place else (1, 0)
         return SyntaxFault(line, column, " ".join(str(error).split()))

@@ -13,9 +13,8 @@ from typing import Any
 
 from verifier.change.git import git_text
 from verifier.context import Context
-from verifier.shadow.workspace import cache_folder
+from verifier.shadow.cache import INDEXES, cache_folder, discard_store
 
-INDEXES = "indexes"
 _SCHEMA = "CREATE TABLE IF NOT EXISTS records (kind, name, used, data, PRIMARY KEY (kind, name))"
 _PATIENCE = 60  # seconds to wait for another run's write
 
@@ -66,6 +65,7 @@ class Store:
         shared = git_text("rev-parse", "--git-common-dir", cwd=top) if (top / ".git").is_file() else None
         home = os.fsencode((top / (shared or ".git")).resolve() / context.project)
         self.file = cache_folder() / kind / f"{hashlib.sha256(home).hexdigest()[:16]}.sqlite"
+        context.workspace.hold(self.file)
 
     @contextmanager
     def opened(self, to_write: bool = False) -> Generator[Records]:
@@ -90,7 +90,7 @@ class Store:
         self.file.touch()
 
     def discard(self) -> None:
-        self.file.unlink(missing_ok=True)
+        discard_store(self.file)
 
 
 def index_folder() -> Path:

@@ -12,6 +12,7 @@ from verifier.change.git import git_text
 from verifier.change.location import Location
 from verifier.errors import VerifyError
 from verifier.shadow.processes import Processes
+from verifier.system import ENVIRONMENT_PYTHONS
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,7 @@ def candidates(named: str | Path | None, location: Location, processes: Processe
 
 
 def _python_in(environment: Path) -> Path | None:
-    return environment / "bin/python" if (environment / "bin/python").is_file() else None
+    return next(filter(Path.is_file, (environment / place for place in ENVIRONMENT_PYTHONS)), None)
 
 
 def _environments(location: Location, processes: Processes) -> Iterator[tuple[str | Path | None, str, bool]]:

@@ -8,6 +8,7 @@ import stat
 from pathlib import Path
 
 from verifier.change.snapshot import Entry, Mode, Snapshot
+from verifier.system import change_time
 
 OUTSIDE_LINK = "outside"  # the key of a link that is meant to reach the user's own folder
 
@@ -82,11 +83,13 @@ class Mirror:
 
 
 def _stamp(entry: Entry, status: os.stat_result) -> _Stamp:
-    return entry.key, str(entry.mode), status.st_ctime_ns, status.st_size
+    return entry.key, str(entry.mode), change_time(status), status.st_size
 
 
 def remove_folder(folder: Path) -> None:
     """Also where a test has left it read-only."""
+    if folder.is_symlink() or folder.is_file():
+        folder.unlink()
     shutil.rmtree(folder, ignore_errors=True)
     if folder.exists():
         folder.chmod(stat.S_IRWXU)

@@ -71,6 +71,8 @@ class Parser:
             cwd=self._scratch,
             stdin=marshal.dumps((sources, compiled), trees.MARSHAL_VERSION),
         )
+        if done.status == trees.TOO_DEEP:
+            raise RecursionError
         if done.status:
             raise VerifyError(
                 f"{self._interpreter.executable} could not parse the project's files: {done.tail(1)}",

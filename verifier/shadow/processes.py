@@ -2,9 +2,7 @@
 
 import contextlib
 import os
-import signal
 import subprocess
-import sys
 import tempfile
 import threading
 import time
@@ -15,10 +13,14 @@ from typing import IO, Self
 
 from verifier.errors import Cancelled, OutOfTime, VerifyError
 from verifier.options import Options
+from verifier.system import families
+from verifier.system.locks import Lock
 
 POLL_SECONDS = 0.05
+_WEIGHING_SECONDS = 0.2
 _KEPT_OUTPUT = 64 << 20
 RUN_MARKER = "VERIFY_DIFF_RUN"
+OUTGREW = "A process was ended: its memory and captured output grew past the `memory-limit` setting."
 
 
 @dataclass(frozen=True)
@@ -27,9 +29,11 @@ class Finished:
     stdout: bytes
     stderr: bytes
     timed_out: bool = False
+    outgrew: bool = False  # it, or a process that it started, was ended for its memory
 
     def tail(self, lines: int = 15) -> str:
         text = (self.stdout[-8000:] + self.stderr[-8000:]).decode(errors="replace")
+        text += f"\n{OUTGREW}" if self.outgrew else ""
         return "\n".join(text.strip().splitlines()[-lines:])
 
 
@@ -40,6 +44,7 @@ class Child:
         self._process = process
         self._on_end = on_end
         self._exited = threading.Event()
+        self._outgrew = False
         self._output = bytearray(), bytearray()
         streams = zip((process.stdout, process.stderr), self._output, strict=True)
         self._drains = [threading.Thread(target=_drain, args=pair, daemon=True) for pair in streams]
@@ -48,13 +53,22 @@ class Child:
 
     def _reap(self) -> None:
         self._process.wait()
-        self._kill_group()
+        families.kill(self._process)
         self._on_end(self._process.pid)
         self._exited.set()
 
-    def _kill_group(self) -> None:
-        with contextlib.suppress(ProcessLookupError, PermissionError):
-            os.killpg(self._process.pid, signal.SIGKILL)
+    def limit_memory(self, most: int | None) -> Self:
+        """Ends each of its processes that grows past `most` bytes, by default half of the machine's."""
+
+        # Not an rlimit: those count address space, of which JITs and BLAS reserve far more than they use.
+        def weigh() -> None:
+            while not self.exited(_WEIGHING_SECONDS):
+                for member in families.larger_than(self._process.pid, most or families.machine_memory() // 2):
+                    self._outgrew = True
+                    families.kill_one(member)
+
+        threading.Thread(target=weigh, daemon=True).start()
+        return self
 
     def exited(self, within: float = 0) -> bool:
         return self._exited.wait(within)
@@ -63,11 +77,12 @@ class Child:
         """Kills it if it still runs, which counts as timing out."""
         timed_out = not self._exited.is_set()
         if timed_out:
-            self._kill_group()
+            families.kill(self._process)
             self._exited.wait()
         for drain in self._drains:
             drain.join(0.5)  # a daemon may hold the pipe open
-        return Finished(self._process.returncode, bytes(self._output[0]), bytes(self._output[1]), timed_out)
+        stdout, stderr = map(bytes, self._output)
+        return Finished(self._process.returncode, stdout, stderr, timed_out, self._outgrew)
 
 
 def _drain(stream: IO[bytes], kept: bytearray) -> None:
@@ -93,24 +108,14 @@ def _as_input(given: bytes | int) -> Generator[IO[bytes] | int]:
 
 class Processes:
     def __init__(
-        self, environment: Mapping[str, str], options: Options, held_lock: int | None = None
+        self, environment: Mapping[str, str], options: Options, held_lock: Lock | None = None
     ) -> None:
         self.environment = {**environment, RUN_MARKER: os.urandom(8).hex()}
         self.wrap: Callable[[list[str], Path], list[str]] = lambda argv, cwd: argv
         self._cancel = options.cancel
         self._stopped = threading.Event()
         self._deadline = time.monotonic() + options.time_budget if options.time_budget else None
-        # The guardian shares the workspace's lock, so nobody takes the workspace while children live.
-        marker = f"{RUN_MARKER}={self.environment[RUN_MARKER]}"
-        self._guardian = subprocess.Popen(
-            [sys.executable, "-I", "-S", str(Path(__file__).with_name("guardian.py")), marker],
-            bufsize=0,
-            stdin=subprocess.PIPE,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-            start_new_session=True,
-            pass_fds=[] if held_lock is None else [held_lock],
-        )
+        self._guardian = families.start_guardian(f"{RUN_MARKER}={self.environment[RUN_MARKER]}", held_lock)
 
     def __enter__(self) -> Self:
         return self
@@ -142,14 +147,11 @@ class Processes:
         self.check_in()
         with _as_input(stdin) as given:
             try:
-                process = subprocess.Popen(
+                process = families.start(
                     self.wrap([str(word) for word in argv], cwd),
-                    cwd=cwd,
-                    env={**self.environment, "PWD": str(cwd), **(env or {})},
-                    stdin=given,
-                    stdout=subprocess.PIPE,
-                    stderr=subprocess.PIPE,
-                    start_new_session=True,
+                    cwd,
+                    {**self.environment, "PWD": str(cwd), **(env or {})},
+                    given,
                 )
             except OSError as error:
                 raise VerifyError(f"Cannot run {argv[0]}: {error.strerror}.", "Check the path.") from None
@@ -164,7 +166,9 @@ class Processes:
         timeout: float | None = None,
         stdin: bytes = b"",
     ) -> Finished:
-        child = self.start(argv, cwd, env, stdin)
+        return self.wait_for(self.start(argv, cwd, env, stdin), timeout)
+
+    def wait_for(self, child: Child, timeout: float | None) -> Finished:
         started = time.monotonic()
         try:
             while not child.exited(POLL_SECONDS) and (
@@ -179,7 +183,3 @@ class Processes:
         assert self._guardian.stdin
         with contextlib.suppress(ValueError, BrokenPipeError):  # it has been dismissed already
             self._guardian.stdin.write(f"{line}\n".encode())
-
-
-def shell(command: str) -> list[str]:
-    return ["/bin/sh", "-c", command]

@@ -16,8 +16,9 @@ from verifier.errors import VerifyError
 from verifier.shadow import exposure
 from verifier.shadow.mirror import remove_folder
 from verifier.shadow.mounts import Mounts
-from verifier.shadow.processes import Processes, shell
+from verifier.shadow.processes import Processes
 from verifier.shadow.workspace import Workspace
+from verifier.system.families import shell
 
 # Not /run or /var: a read-only mount does not keep a process from connecting to the sockets there.
 _SYSTEM = (

@@ -1,10 +1,10 @@
 """Many short runs of a few tests, each with its own edits: forked from one collection where that is safe."""
 
-import os
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from typing import Self
 
+from verifier import system
 from verifier.change.snapshot import Snapshot
 from verifier.context import Context
 from verifier.suite.crew import Crew, default_jobs
@@ -32,7 +32,7 @@ class Bench:
         self._kept = suite.context.shared(_kept_servers)
         self._files: set[str] = set()
         self._crew: Crew | None = None
-        self._may_fork = hasattr(os, "fork")
+        self._may_fork = system.CAN_FORK
 
     def __enter__(self) -> Self:
         self._suite.lock.acquire()

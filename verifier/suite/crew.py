@@ -5,20 +5,20 @@ C code can get past that, so a failure in company counts only once it has happen
 """
 
 import os
-import signal
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from verifier.suite.plan import Plan
 from verifier.suite.results import Run, Status
 from verifier.suite.server import Fork, Server
+from verifier.system.signals import is_processor_limit
 
 _REMEMBERED = 32  # plans that were run, which the list of upcoming ones may still begin with
 _MOST_JOBS = 4  # unless asked for: a container may have far fewer cores than it can see
 
 
 def default_jobs() -> int:
-    return min(len(os.sched_getaffinity(0)), _MOST_JOBS) if hasattr(os, "sched_getaffinity") else 1
+    return min(os.process_cpu_count() or 1, _MOST_JOBS)
 
 
 class Crew:
@@ -80,7 +80,7 @@ class Crew:
 
     def _stands(self, plan: Plan, run: Run) -> bool:
         # The limit on processor time is one that no neighbour can make a test reach.
-        if _is_flawless(run) or run.finished.status == -signal.SIGPROF:
+        if _is_flawless(run) or is_processor_limit(run.finished.status):
             return True
         failed = [name for name, result in run.failures.items() if result.status is Status.FAILED]
         self.rest()

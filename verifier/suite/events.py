@@ -7,7 +7,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from verifier.shadow.processes import Finished
+from verifier.errors import DISK_REMEDY, VerifyError
+from verifier.shadow.processes import OUTGREW, Finished
 from verifier.suite.inside.census.words import EVERY_TEST, TEST
 from verifier.suite.inside.journal import LENGTH_BYTES, REPEATING
 from verifier.suite.plan import Mark
@@ -29,9 +30,12 @@ class Events:
         self._have_shared: set[str] = set()
 
     def catch_up(self) -> None:
-        with self._file.open("rb") as opened:
-            opened.seek(self._offset)
-            data = opened.read()
+        try:
+            with self._file.open("rb") as opened:
+                opened.seek(self._offset)
+                data = opened.read()
+        except FileNotFoundError:
+            raise VerifyError("The record of a test run could not be written.", DISK_REMEDY) from None
         position = 0
         while (start := position + LENGTH_BYTES) <= len(data):
             end = start + int.from_bytes(data[position:start], "big")
@@ -49,6 +53,7 @@ class Events:
                 self._record(name, Result(Status.HUNG))
             elif not finished.timed_out:  # otherwise we cut it short, and it has no result
                 ending = f"The process ended, with status {finished.status}."
+                ending = OUTGREW if finished.outgrew else ending
                 self._record(name, Result(Status.CRASHED, 0, Failure("", ending)))
         self.run.finished = finished
         return self.run

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from verifier.change.snapshot import Entry, Mode, Snapshot
 from verifier.context import Context
+from verifier.system import IS_WINDOWS
 
 _LAUNCHER = """#!/bin/sh
 PYTHONPATH={recorder}${{PYTHONPATH:+:$PYTHONPATH}} exec {program} "$@"
@@ -19,7 +20,7 @@ def launchers(context: Context, recorder: Path) -> Path:
     names = ("python", "python3", f"python3.{minor}", "pytest", "py.test", "coverage", "uv", "poetry")
     scripts = {
         name: _LAUNCHER.format(recorder=shlex.quote(str(recorder)), program=shlex.quote(program))
-        for name in names
+        for name in (() if IS_WINDOWS else names)
         if (program := shutil.which(name, path=context.processes.environment["PATH"]))
     }
     files = {name: Entry.of(os.fsencode(script), Mode.EXECUTABLE) for name, script in scripts.items()}

@@ -1,19 +1,22 @@
 """Runs the project's test command on any variant of the project, with the recorder inside."""
 
+import tempfile
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from verifier.change.snapshot import Snapshot
 from verifier.context import Context
 from verifier.options import Progress
-from verifier.shadow.processes import POLL_SECONDS, Child, Finished, shell
+from verifier.shadow.processes import POLL_SECONDS, Child, Finished
 from verifier.suite.events import Events
 from verifier.suite.plan import Plan
 from verifier.suite.results import Run
+from verifier.suite.room import require_room
 from verifier.suite.stage import Request, Stage
+from verifier.system.families import shell
 
 _WALL_SLACK = 10  # seconds on top of twenty times a test's usual duration
 
@@ -28,6 +31,8 @@ class Suite:
         self.command = context.options.test_cmd or context.settings.test_cmd
         self.timeout = context.options.timeout or context.settings.timeout
         self.tenant: Callable[[], None] | None = None  # ends a process that a new stage would upset
+        # Asked now: once the temporary folder is full, `tempfile` names another.
+        self._disks = context.workspace.root, Path(tempfile.gettempdir())
 
     def set_stage(self, snapshot: Snapshot) -> Path:
         if self.tenant:
@@ -46,7 +51,12 @@ class Suite:
                 hung = self.watch(request.events, plan, child.exited, step)
             finally:
                 finished = child.end()
-            return request.events.close(finished, hung)
+            return self.conclude(request.events, finished, hung)
+
+    def conclude(self, events: Events, finished: Finished, hung: str | None) -> Run:
+        run = events.close(finished, hung)
+        require_room(run, self._disks)
+        return run
 
     def run_to_end(self, snapshot: Snapshot, plan: Plan, step: str = "") -> Run:
         *_, run = self.stretches(self.run(snapshot, plan, step), snapshot, plan, step)
@@ -67,14 +77,21 @@ class Suite:
         with self.lock:
             project = self.set_stage(snapshot)
             environment = self.stage.environment(self.stage.request(snapshot, Plan(carry_on=False)))
-            timeout = self.context.settings.command_timeout
-            return self.context.processes.run(shell(command), project, environment, timeout)
+            child = self._spawn(shell(command), project, environment)
+            finished = self.context.processes.wait_for(child, self.context.settings.command_timeout)
+            require_room(Run(finished=finished), self._disks)
+            return finished
 
     def start(self, project: Path, request: Request, plan: Plan) -> Child:
         command = self.context.settings.test_cmd if plan.standing else self.command
         argv = shell(command) if command else [self.context.interpreter.executable, "-m", "pytest"]
         environment = self.stage.environment(request) | ({"PYTEST_ADDOPTS": ""} if plan.standing else {})
-        return self.context.processes.start(argv, project, environment)
+        return self._spawn(argv, project, environment)
+
+    def _spawn(self, argv: Sequence[str | Path], project: Path, environment: dict[str, str]) -> Child:
+        megabytes = self.context.settings.memory_limit
+        child = self.context.processes.start(argv, project, environment)
+        return child.limit_memory(megabytes and megabytes << 20)
 
     def watch(
         self, events: Events, plan: Plan, is_over: Callable[[float], bool], step: str = ""

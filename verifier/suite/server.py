@@ -92,7 +92,9 @@ class Server:
         hung = self._suite.watch(events, fork.plan, is_over)
         if timed_out := folder not in self._statuses:
             self.close()
-        return events.close(Finished(self._statuses.get(folder, 0), b"", b"", timed_out), hung)
+        return self._suite.conclude(
+            events, Finished(self._statuses.get(folder, 0), b"", b"", timed_out), hung
+        )
 
     def stop(self, fork: Fork) -> None:
         self._order("stop", fork)

@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from difflib import SequenceMatcher
 from functools import cached_property
 
-from verifier.change.comparison import FileChange, Hunk
+from verifier.change.comparison import FileChange
+from verifier.change.hunks import Hunk
 from verifier.context import Context
 from verifier.gates.analysers.model import Diagnostic
 from verifier.gates.analysers.running import changed_code

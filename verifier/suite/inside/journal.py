@@ -5,6 +5,7 @@ Every process of the run appends to the one file, at once, so a crash or a kill 
 
 from __future__ import annotations
 
+import errno
 import marshal
 import os
 
@@ -18,7 +19,9 @@ LENGTH_BYTES = 4
 REPEATING = "0.repeating"  # the context of tests that run a second time, and give no evidence then
 
 # Bound now, in a place that neither mocks nor fake file systems reach.
-_SYSTEM = (os.open, os.write, os.close, os.getpid, marshal.dumps, os.O_WRONLY | os.O_APPEND)
+_SYSTEM = (os.open, os.write, os.close, os.unlink, os.getpid, marshal.dumps)
+_APPENDING = os.O_WRONLY | os.O_APPEND | getattr(os, "O_BINARY", 0)
+_DISK_FAULTS = (errno.ENOSPC, errno.EDQUOT, errno.EIO)
 
 
 class _Hits(dict[int, None]):
@@ -51,14 +54,23 @@ def switch(token: str) -> None:
 
 
 def emit(kind: str, *details: Any) -> None:
-    open_file, write, close, process_id, dumps, flags = _SYSTEM
+    open_file, write, close, unlink, process_id, dumps = _SYSTEM
     record = dumps((kind, process_id(), context, details), 4)
+    record, file = len(record).to_bytes(LENGTH_BYTES, "big") + record, f"{folder}/events"
     try:
         # Opened each time: the code under test may close descriptors that it does not know.
-        descriptor = open_file(f"{folder}/events", flags)
+        descriptor = open_file(file, _APPENDING)
         try:
-            write(descriptor, len(record).to_bytes(LENGTH_BYTES, "big") + record)
+            is_damaged = write(descriptor, record) < len(record)
         finally:
             close(descriptor)
-    except OSError:
-        pass  # evidence that is lost leaves an obligation open; it must not fail a test
+    except OSError as error:
+        is_damaged = (
+            error.errno in _DISK_FAULTS
+        )  # a test that uses up its descriptors, say, only loses credit
+    # A lost failure would look like none, and a lost result like a crash. Deleting takes no room.
+    if is_damaged:
+        try:  # noqa: SIM105 (children should not import contextlib because of us)
+            unlink(file)
+        except OSError:
+            pass

@@ -108,7 +108,17 @@ def _hook_imports() -> None:
     get_plain_code = SourceFileLoader.get_code
 
     def get_code(self: SourceFileLoader, fullname: str) -> CodeType | None:
-        return _planned_code(os.fspath(self.path), self) or get_plain_code(self, fullname)
+        file = os.fspath(self.path)
+        if planned := _planned_code(file, self):
+            return planned
+        try:
+            return get_plain_code(self, fullname)
+        except (
+            EOFError,
+            ValueError,
+            TypeError,
+        ):  # damaged bytecode, as a full disk leaves before Python 3.13
+            return self.source_to_code(read(file), file)
 
     SourceFileLoader.get_code = get_code
 

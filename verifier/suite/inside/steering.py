@@ -114,9 +114,7 @@ class Steering:
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_setup(self, item: pytest.Item) -> None:
-        # Counting processor time stops an endless loop quickly, however busy the machine is.
-        if limits := journal.request["processor_limits"]:
-            signal.setitimer(signal.ITIMER_PROF, limits.get(identify(item), 0))
+        _limit_processor_time(identify(item))
 
     def pytest_runtest_logstart(self) -> None:
         if journal.request["observation"]:
@@ -143,8 +141,7 @@ class Steering:
         bench.leave_if_forked()
         if (self._only is not None or journal.request["collect_only"]) and not journal.request["census"]:
             gc.freeze()  # pytest now collects garbage five times, for an exit status that such a run ignores
-        if journal.request["processor_limits"]:
-            signal.setitimer(signal.ITIMER_PROF, 0)
+        _limit_processor_time(None)
         if journal.request["carry_on"] and self._is_explained(session.exitstatus):
             session.exitstatus = pytest.ExitCode.OK
 
@@ -158,6 +155,12 @@ class Steering:
         self._has_failures |= report.failed
 
     pytest_collectreport = pytest_runtest_logreport
+
+
+def _limit_processor_time(test: str | None) -> None:
+    """Stops an endless loop quickly, however busy the machine is. Windows has only the engine's clock."""
+    if (limits := journal.request["processor_limits"]) and hasattr(signal, "setitimer"):
+        signal.setitimer(signal.ITIMER_PROF, limits.get(test, 0))
 
 
 def _share(items: list[pytest.Item], number: int, count: int) -> list[pytest.Item]:

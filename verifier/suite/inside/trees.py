@@ -12,6 +12,8 @@ from typing import Any, cast
 Address = tuple["str | int", ...]
 
 MARSHAL_VERSION = 4  # every supported Python reads it
+TOO_DEEP = 3  # the exit status for a tree that cannot be passed on
+_FRAMES = 3000  # about as deep as marshal goes
 _PLACE = ("lineno", "col_offset", "end_lineno", "end_col_offset")
 _newer_kinds: dict[str, type] = {}
 
@@ -62,10 +64,14 @@ def read(source: bytes, compiled: bool) -> ast.Module | tuple[int, int, str]:
 def _answer() -> None:
     """Reads sources from stdin for an engine that runs another version."""
     warnings.simplefilter("ignore")
+    sys.setrecursionlimit(_FRAMES)
     sources, compiled = marshal.loads(sys.stdin.buffer.read())
     results = [read(source, compiled) for source in sources]
-    answers = [(None, found) if isinstance(found, tuple) else (encode(found), None) for found in results]
-    sys.stdout.buffer.write(marshal.dumps(answers, MARSHAL_VERSION))
+    try:
+        answers = [(None, found) if isinstance(found, tuple) else (encode(found), None) for found in results]
+        sys.stdout.buffer.write(marshal.dumps(answers, MARSHAL_VERSION))
+    except (RecursionError, ValueError):
+        sys.exit(TOO_DEEP)
 
 
 if __name__ == "__main__":
