@@ -34,8 +34,8 @@ def test_refused_extractions(refactor, body, op, target, reason):
 @pytest.mark.parametrize(
     ("body", "reason"),
     [
-        ("x = a()\nreturn x, x\n", "more often"),
-        ("x = []\nb(x)\nreturn x\n", "more often"),
+        ("x = a()\nreturn x, x\n", "may have an effect, and would be evaluated 2 times"),
+        ("x = []\nb(x)\nreturn x\n", "is a new object each time"),
         ("x = a()\nb()\nreturn x\n", "later"),
         ("x = a + 1\na = 0\nreturn x\n", "changes what the value is made of"),
         ("x = a.size\nb()\nreturn x\n", "may change the value"),

@@ -203,3 +203,15 @@ def test_a_doubtful_call_matters_to_a_parameter_only_if_it_names_it(refactor):
     step = {"op": "rename", "target": "m.A.run.n", "to": "k"}
     assert "cannot be told" in refactor.refusal({"m.py": classes + "def f(x):\n    x.run(n=1)\n"}, **step)
     assert "run(self, k)" in refactor({"m.py": classes + "def f(x):\n    x.run(1)\n"}, **step)["m.py"]
+
+
+def test_a_parameter_object_takes_no_default_from_a_class(refactor):
+    files = {"m.py": "class A:\n    K = 1\n\n    def f(self, a, b=K): ...\n"}
+    assert "outside its class" in refactor.refusal(files, "parameter-object", target="m.A.f", name="Pair")
+
+
+def test_a_parameter_object_spells_any_as_its_file_would(refactor):
+    files = {"m.py": "import typing as t\n\n\ndef f(a, b): ...\n"}
+    done = refactor(files, "parameter-object", target="m.f", name="Pair")["m.py"]
+    assert "a: t.Any" in done
+    assert "import Any" not in done

@@ -261,3 +261,9 @@ def test_a_member_stays_if_a_far_heir_mixes_it_into_an_outside_class(refactor):
     heirs = "from m import Own as Base\n\n\nclass Near(Base): ...\n\n\nclass Far(Near, dict): ...\n"
     reason = refactor.refusal({"m.py": MIXED, "n.py": heirs}, "rename", target="m.Own.get", to="fetch")
     assert "a member of `dict`" in reason
+
+
+def test_a_lookup_that_aims_at_a_member_is_noted(refactor):
+    code = "class A:\n    def on_x(self): ...\n\n    def run(self, e):\n        getattr(self, f'on_{e}')()\n"
+    refactor({"m.py": code}, "rename", target="m.A.on_x", to="at_x")
+    assert refactor.notes == ("m.py:5 computes a name that may be `on_x`, and cannot follow.",)

@@ -5,14 +5,15 @@ import re
 from collections.abc import Collection, Iterator
 from functools import cached_property
 
-from transforms.editing.draft import Draft
+from transforms.editing.draft import Draft, place
 from transforms.errors import Declined
 from transforms.finding.inference import Inference
 from transforms.finding.kin import Kin
 from transforms.finding.targets import Member, defines
 from verifier.layout import is_test_path
-from verifier.names.classes import Class, class_of, members, receiver
+from verifier.names.classes import Class, ancestry, class_of, members, receiver
 from verifier.names.codebase import Codebase, has_word
+from verifier.names.lookups import lookups_in
 from verifier.names.meanings import foreign_name
 from verifier.names.privacy import is_dunder
 from verifier.proofs.accesses import has_namesake
@@ -84,7 +85,22 @@ class Hierarchy:
                 )
             taken = (True, None) if self._unsure == "include" else (True,)
             found += [(path, node) for node, is_ours in verdicts.items() if is_ours in taken]
+        self._note_lookups()
         return found
+
+    def _note_lookups(self) -> None:
+        """Those by which the class aims at such names, as `getattr(self, f"on_{event}")` does."""
+        for path in dict.fromkeys(cls.path for cls in ancestry(self._code, self._owner)):
+            aimed = (
+                each for each in lookups_in(self._code, path) if not each.is_blind and each.fits(self._name)
+            )
+            self._draft.notes += [
+                f"{place(path, each.node)} computes a name that may be `{self._name}`, and cannot follow."
+                for each in aimed
+                if each.pattern != self._name
+                and isinstance(each.within, ast.expr)
+                and receiver(self._code, path, each.within) in self.classes
+            ]
 
     def _may_pass(self, path: str, node: ast.Attribute, keywords: Collection[str]) -> bool:
         call = self._draft.source(path).parents[node]

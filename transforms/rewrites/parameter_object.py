@@ -1,6 +1,7 @@
 """Gathers parameters in a new dataclass."""
 
 import ast
+from collections.abc import Iterable
 
 from transforms.editing import blocks
 from transforms.editing.draft import Draft, place
@@ -22,6 +23,7 @@ from transforms.finding.targets import find_function
 from transforms.moving.reaching import Reach
 from transforms.specs import ParameterObject
 from verifier.names.scopes import Function
+from verifier.names.source import Source
 
 
 def apply(draft: Draft, spec: ParameterObject) -> None:
@@ -67,16 +69,25 @@ def _gathered(draft: Draft, path: str, function: Function, spec: ParameterObject
 
 
 def _fields(draft: Draft, path: str, function: Function, gathered: list[ast.arg]) -> list[str]:
-    given, fields = defaults(function.args), list[str]()
+    source, given, fields = draft.source(path), defaults(function.args), list[str]()
+    typing = (e.bound for e in source.opening_imports if (e.module, e.member) == ("typing", None))
+    anything = next((f"{name}.Any" for name in typing), "Any")
     for each in gathered:
         default = given.get(each.arg)
         if default and not (is_constant(default) or isinstance(default, ast.Name | ast.Attribute)):
             raise Declined(f"The default of `{each.arg}` is shared between calls, which a field's cannot be.")
+        if own := _class_variable_in(source, (default, each.annotation)):
+            raise Declined(f"`{each.arg}` is declared with `{own}`, which means nothing outside its class.")
         if each in function.args.kwonlyargs and not default and any(" = " in field for field in fields):
             fields += [] if "_: KW_ONLY" in fields else ["_: KW_ONLY"]
-        annotation = draft.text(path, each.annotation) if each.annotation else "Any"
+        annotation = draft.text(path, each.annotation) if each.annotation else anything
         fields.append(f"{each.arg}: {annotation}" + (f" = {draft.text(path, default)}" if default else ""))
     return fields
+
+
+def _class_variable_in(source: Source, parts: Iterable[ast.expr | None]) -> str | None:
+    names = (node for part in parts if part for node in ast.walk(part) if isinstance(node, ast.Name))
+    return next((node.id for node in names if source.scopes.home(node).is_class), None)
 
 
 def _rewrite_body(

@@ -256,11 +256,11 @@ def _attribute_lookups(codebase: Codebase, paths: set[str], name: str) -> Iterat
             or not used.isdisjoint(codebase.found(path, _DEFINED))
             or any(fragment in name.encode() for fragment in codebase.found(path, _FRAGMENT))
         ):
-            yield from _lookups(codebase, path)
+            yield from lookups_in(codebase, path)
 
 
 def _every(codebase: Codebase, hints: tuple[bytes, ...]) -> Iterator[Lookup]:
-    return (each for file in _files(codebase, hints) for each in _lookups(codebase, file))
+    return (each for file in _files(codebase, hints) for each in lookups_in(codebase, file))
 
 
 @remembered
@@ -271,7 +271,7 @@ def _files(codebase: Codebase, hints: tuple[bytes, ...]) -> list[str]:
 
 
 @remembered
-def _lookups(codebase: Codebase, path: str) -> list[Lookup]:
+def lookups_in(codebase: Codebase, path: str) -> list[Lookup]:
     source = codebase.source(path)
     if source is None:
         return []

@@ -69,9 +69,11 @@ def _require_same_value(
     if is_constant(value) or not reads or _comes_next(source, later[0], value, reads):
         return
     if has_effects(value) or any(isinstance(node, _FRESH) for node in ast.walk(value)):
-        raise Declined(
-            f"The value at {place(path, value)} would be evaluated more often, less often or later."
+        doubt = "may have an effect" if has_effects(value) else "is a new object each time"
+        when = (
+            f"{len(reads)} times" if reads[1:] else f"later, or not exactly once, at {place(path, reads[0])}"
         )
+        raise Declined(f"The value at {place(path, value)} {doubt}, and would be evaluated {when}.")
     last = max(number for number, each in enumerate(later) if any(node in reads for node in ast.walk(each)))
     between = [node for each in later[: last + 1] for node in ast.walk(each)]
     rebinds = (
