@@ -82,7 +82,7 @@ runs:
 
     - id: restore
       if: inputs.index == 'true'
-      uses: actions/cache/restore@v4
+      uses: actions/cache/restore@v6
       with:
         path: ${{ steps.place.outputs.folder }}
         key: verify-diff-${{ runner.os }}-${{ github.job }}-${{ strategy.job-index }}-${{ github.sha }}
@@ -115,7 +115,7 @@ runs:
     # A pull request's code must have no say in which tests later runs skip.
     - id: save
       if: inputs.index == 'true' && github.event_name == 'push'
-      uses: actions/cache/save@v4
+      uses: actions/cache/save@v6
       with:
         path: ${{ steps.place.outputs.folder }}
         key: ${{ steps.restore.outputs.cache-primary-key }}

@@ -19,17 +19,17 @@ jobs:
     runs-on: ubuntu-latest
     timeout-minutes: 60
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v7
         with:
           path: project
           persist-credentials: false
       # The gate comes from the base, so that a pull request is not judged by its own code.
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v7
         with:
           path: gate
           ref: ${{ github.event.pull_request.base.sha || github.event.merge_group.base_sha }}
           persist-credentials: false
-      - uses: actions/setup-python@v6
+      - uses: actions/setup-python@v7
         with:
           python-version: "3.15"
       - name: Let bubblewrap create user namespaces
