@@ -15,6 +15,10 @@ def test_settings_are_read_as_editors_save_them(encoding, line_end):
     assert load(line_end.join(lines), encoding) == Settings(checks=("mypy .",), timeout=5, public=())
 
 
+def test_other_tables_may_mention_us():
+    assert load("[dependency-groups]\nverify-diff = []\n[tool.verify-diff-viewer]\nwide = 1") == Settings()
+
+
 @pytest.mark.parametrize(
     ("text", "complaint"),
     [
@@ -23,6 +27,10 @@ def test_settings_are_read_as_editors_save_them(encoding, line_end):
         ("[tool.verify-diff]\ntimeout = 0", "a positive number"),
         ("[tool.verify-diff]\nformat = 2", "the only format"),
         ("[tool.verify_diff]\ntimeout = 1", r"the table is \[tool.verify-diff\]"),
+        ("[tool.verfiy-diff]\ntimeout = 1", r"has \[tool.verfiy-diff\]; the table is"),
+        ("[tools.verify-diff]\ntimeout = 1", "the table is"),
+        ("[verify-diff]\ntimeout = 1", "the table is"),
+        ("[tool.verify-diff]\nmemory-limit = 4", "MiB, 100 or more"),
         ("[tool.verify-diff\n", "not valid TOML"),
     ],
 )

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from itertools import takewhile
 
 PROJECT_FILES = ("pyproject.toml", "setup.py", "setup.cfg")
+PYTEST_FILES = ("pytest.toml", ".pytest.toml", "pytest.ini", ".pytest.ini", "tox.ini")
 
 _TEST_MODULE = re.compile(r"(^|/)(test_[^/]*|[^/]*_tests?|tests|conftest)\.py$")
 _TEST_FOLDER = re.compile(r"(^|/)(tests?|unit_?tests|[^/]*_tests|__snapshots__)/|^testing/")

@@ -11,6 +11,7 @@ from verifier.change.snapshot import Snapshot
 from verifier.errors import VerifyError
 
 FORMAT = 1
+_ALIKE = 0.85  # a slip of one or two letters
 _LEAST_MEMORY = 100  # MiB; less would end pytest itself, and is likelier meant as GiB
 
 
@@ -69,20 +70,31 @@ def load_settings(base: Snapshot, project: str) -> Settings:
     return Settings(**read_table(base, project, "verify-diff", _KEYS, remedy))
 
 
+def _table(text: str, path: str, tool: str, remedy: str) -> object:
+    """One under a mistyped name would be ignored, and the checks that it asks for with it."""
+    try:
+        document = tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        if tool in text:
+            raise VerifyError(f"{path} is not valid TOML: {error}.", remedy) from None
+        return {}
+    for outer, value in document.items():
+        inner = cast("dict[str, Any]", value) if isinstance(value, dict) else {}
+        for name in (outer, *(f"{outer}.{each}" for each in inner)):
+            is_alike = difflib.get_close_matches(name.rpartition(".")[2].lower(), [tool], cutoff=_ALIKE)
+            if is_alike and name != f"tool.{tool}" and (name == outer or outer.lower().startswith("tool")):
+                raise VerifyError(f"{path} has [{name}]; the table is [tool.{tool}].", remedy)
+    match document:
+        case {"tool": {**tools}}:
+            return tools.get(tool, {})
+        case _:
+            return {}
+
+
 def read_table(snapshot: Snapshot, project: str, tool: str, keys: Keys, remedy: str) -> dict[str, Any]:
     """The checked values of `[tool.NAME]`, with underscores in their keys."""
-    path, misspelled = posixpath.join(project, "pyproject.toml"), tool.replace("-", "_")
-    text, keys = snapshot.text(path), _FORMAT_KEY | keys
-    if tool not in text and misspelled not in text:
-        return {}
-    try:
-        tools = tomllib.loads(text).get("tool", {})
-    except tomllib.TOMLDecodeError as error:
-        raise VerifyError(f"{path} is not valid TOML: {error}.", remedy) from None
-    where = f"[tool.{tool}] of {path}"
-    if misspelled in tools:
-        raise VerifyError(f"{path} has [tool.{misspelled}]; the table is [tool.{tool}].", remedy)
-    table: Any = tools.get(tool, {})
+    path, keys = posixpath.join(project, "pyproject.toml"), _FORMAT_KEY | keys
+    where, table = f"[tool.{tool}] of {path}", _table(snapshot.text(path), path, tool, remedy)
     if not isinstance(table, dict):
         raise VerifyError(f"{where} must be a table.", remedy)
     values: dict[str, Any] = {}

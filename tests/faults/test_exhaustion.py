@@ -27,7 +27,7 @@ def test_a_change_that_outgrows_the_limit_is_blamed(project, greed):
 
 @pytest.fixture
 def on_a_small_disk(till, tmp_path):
-    """Runs a command with these variables pointing at a file system of that size."""
+    """Runs the gate, or other arguments of Python's, with the variable naming a file system of that size."""
     (disk := tmp_path / "disk").mkdir()
 
     def run(size, variable, *command):
@@ -37,9 +37,8 @@ def on_a_small_disk(till, tmp_path):
 
     if sys.platform != "linux" or run("4k", "UNUSED", "true").returncode:
         pytest.skip("no mount namespace can be made here")
-    return lambda size, variable: run(
-        size, variable, sys.executable, "-m", "verifier", "--python", till.python
-    )
+    gate = ("-m", "verifier", "--python", till.python)
+    return lambda size, variable, *arguments: run(size, variable, sys.executable, *(arguments or gate))
 
 
 def filler(variable, then):
@@ -78,3 +77,26 @@ def test_a_test_that_fails_for_want_of_room_is_no_old_failure(till, on_a_small_d
     till.write(HARMLESS)
     done = on_a_small_disk("1m", "TMPDIR")
     assert (done.returncode, "was full" in done.stderr) == (2, True)
+
+
+WRITER = """
+import os
+from pathlib import Path
+from transforms.writing.journal import File, Record, opened
+
+root, old = Path(os.environ["TREE"]), File(b"old", 0o600)
+files = {"a": (old, File(b"new", 0o600)), "b": (old, File(bytes(1 << 16), 0o600))}
+for name in files:
+    (root / name).write_bytes(old.content)
+    (root / name).chmod(old.permissions)
+try:
+    with opened(root) as journal:
+        journal.write(Record("Grow", files))
+finally:
+    print({file.name: file.read_text() for file in sorted(root.iterdir())})
+"""
+
+
+def test_a_write_that_finds_no_room_is_taken_back_whole(on_a_small_disk):
+    done = on_a_small_disk("16k", "TREE", "-c", WRITER)
+    assert (done.stdout, "No space left" in done.stderr) == ("{'a': 'old', 'b': 'old'}\n", True)

@@ -10,6 +10,7 @@ from tests.support import Project, make_environment
 from tests.till import BROKEN, FILES, HARMLESS, TEST, TILL
 from verifier import Uncommitted, VerifyError, system
 from verifier.change.location import locate
+from verifier.change.repository import Repository
 from verifier.change.resolve import resolve
 from verifier.system import guardian
 
@@ -61,6 +62,14 @@ def test_without_git(till, monkeypatch):
         till.verify(HARMLESS)
 
 
+def test_a_git_that_is_killed_is_not_taken_for_an_unborn_branch(till, tmp_path, monkeypatch):
+    (tmp_path / "git").write_text("#!/bin/sh\nkill -9 $$\n")
+    (tmp_path / "git").chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    with pytest.raises(VerifyError, match="ended by signal 9"):
+        Repository(till.root).commit("HEAD")
+
+
 def test_odd_git_settings_hide_nothing(till, tmp_path, monkeypatch):
     lines = [f"{number}\n" for number in range(3000)]
     till.commit({"long.txt": "".join(lines)})
@@ -76,6 +85,13 @@ def test_odd_git_settings_hide_nothing(till, tmp_path, monkeypatch):
         monkeypatch.setenv(f"GIT_{name}", value)
     long, new = changed(till)
     assert ([hunk.old for hunk in long.hunks], new.path) == ([range(5, 6), range(7, 8)], "né w.py")
+
+
+def test_an_edit_counts_where_git_is_told_not_to_look(project):
+    project.git("config", "core.ignoreStat", "true")
+    project.commit(FILES)
+    project.write(BROKEN)
+    assert [file.path for file in changed(project)] == ["till.py"]
 
 
 def test_a_merge_is_judged_only_once_its_conflicts_are_resolved(project):

@@ -45,6 +45,8 @@ def git(*args: str, cwd: Path, env: Mapping[str, str] | None = None, status: int
         )
     except FileNotFoundError:
         raise VerifyError("git was not found.", "Install git and put it on PATH.") from None
+    if done.returncode < 0:  # no GitError, which callers may take for the answer "no"
+        raise VerifyError(f"`git {args[0]}` was ended by signal {-done.returncode}.", "Run again.")
     if done.returncode != status or (status and not done.stdout):
         said = done.stderr.decode(errors="replace").strip()
         is_full = "No space left" in said or "Out of diskspace" in said

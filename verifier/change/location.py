@@ -5,7 +5,7 @@ from pathlib import Path
 
 from verifier.change.git import GitError, git, git_text
 from verifier.errors import VerifyError
-from verifier.layout import PROJECT_FILES
+from verifier.layout import PROJECT_FILES, PYTEST_FILES
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ def _is_project(folder: Path) -> bool:
         return True
     if folder.name in ("tests", "test") or (folder / "__init__.py").exists():
         return False
-    return any((folder / name).exists() for name in (*PROJECT_FILES, "pytest.ini", "tox.ini", "tests"))
+    return any((folder / name).exists() for name in (*PROJECT_FILES, *PYTEST_FILES, "tests"))
 
 
 def _relative(folder: Path, top: Path) -> str:

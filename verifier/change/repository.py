@@ -18,6 +18,7 @@ from verifier.system import change_time
 Entries = dict[str, Entry]
 
 _SUBMODULE = "160000"
+_ASSUMED_UNCHANGED = "h"  # git does not look at such a file, and `core.ignoreStat` makes all of them so
 _CONFLICT_MARKER = re.compile(rb"^<{7,} ", re.MULTILINE)
 _MODES = {mode.value: mode for mode in Mode}
 IGNORED_FOLDER_FILES = 20_000
@@ -65,10 +66,10 @@ class Repository:
 
     def working(self) -> Entries:
         entries: Entries = {}
-        for path, (_, mode, blob) in self._index[0].items():
+        for path, (tag, mode, blob) in self._index[0].items():
             if mode == _SUBMODULE:
                 entries |= self._within(path, Repository.working) or self._tracked(path, mode, blob)
-            elif path not in self._status.unstaged:
+            elif path not in self._status.unstaged and tag != _ASSUMED_UNCHANGED:
                 entries |= self._tracked(path, mode, blob)
             elif entry := self._disk.entry(path):
                 if path in self._index[1] and _CONFLICT_MARKER.search(entry.read()):

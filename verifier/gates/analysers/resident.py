@@ -11,6 +11,7 @@ from pathlib import Path
 from verifier.context import Context
 from verifier.options import Options
 from verifier.shadow.processes import POLL_SECONDS, RUN_MARKER, Finished, Processes
+from verifier.system import IS_WINDOWS
 
 _MOST_MEMORY = 1 << 30  # bytes; a process that has grown past this is not kept
 
@@ -59,7 +60,7 @@ class Resident:
     @contextmanager
     def kept(self) -> Generator[None]:
         """Within this block, verifications share one pyright. It ends with the block."""
-        self._is_wanted = True
+        self._is_wanted = not IS_WINDOWS  # where a socket cannot be a child's input
         try:
             yield
         finally:
