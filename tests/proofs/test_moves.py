@@ -89,6 +89,9 @@ REFUSED = {
     "a word is asked of the package": renamed(
         VALUE, f"import p\n{BY_WORD}WORD in vars(p)\n", "._old", "._new"
     ),
+    "the package is asked for it by a computed name": renamed(
+        ROOTED, f"import p\nfrom ._old import n\n{CALL}hasattr(p, '_OLD'.lower())\n", "._old", "._new"
+    ),
     "a word is run as a module": renamed(
         VALUE,
         f"import subprocess, sys\n{BY_WORD}subprocess.call([sys.executable, '-m', 'p.' + WORD])\n",

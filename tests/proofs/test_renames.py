@@ -110,6 +110,9 @@ REFUSED = {
     "a word is looked up from afar": asking(
         "import _far\ndef run(m, n):\n    return _far.ask(m, n)\n", "import _lib, m\nprint(m.run(_lib, '_f'))"
     ),
+    "a word is resolved by the standard library": asking(
+        "import pkgutil\ndef run(k='_f'):\n    return pkgutil.resolve_name('_lib:' + k)(1)\n"
+    ),
     "a word builds __all__": Case(
         {"_lib.py": F + "NAMES = ['_f']\n__all__ = NAMES\n", "main.py": "from _lib import *\nprint(1)"},
         {"_lib.py": ("def _f", "def _g")},

@@ -57,6 +57,9 @@ REFUSED = {
     "named through a property": handed_on(
         "class C:\n    @property\n    def go(self, aa=1):\n        return _f\nprint(C().go(aa=1))"
     ),
+    "named through an attribute called format": handed_on(
+        "class C: ...\nc = C()\nc.format = _f\nprint([each.format(aa=1) for each in [c]])"
+    ),
     "named through a partial": handed_on("import functools\nprint(functools.partial(T[0], aa=1)())"),
     "named through a constructor": handed_on(HOLDER + "print(H(aa=1).go())"),
     "named by data": handed_on(DATA + "print(call(**D))"),

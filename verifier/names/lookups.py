@@ -26,6 +26,19 @@ _FINDS_ATTRIBUTES = (
     *(b"globals", b"__dict__", b"methodcaller", b"getmembers"),
 )
 _FINDS_MODULES = (b"import_module", b"__import__", rb"sys\.modules", b"pkgutil", b"runpy", b"find_spec")
+_RESOLVES_TEXT = (
+    *(
+        b"resolve_name",
+        b"pydoc",
+        rb"logging\.config",
+        b"dictConfig",
+        b"fileConfig",
+        b"EntryPoint",
+        rb"entry_points\(",
+    ),
+    *(b"get_type_hints", b"get_annotations", b"ForwardRef", b"eval_str", b"singledispatch"),
+    *(b"timeit", b"cProfile", b"import unittest", b"from unittest", rb"sys\.executable"),
+)
 # The literal parts of a string that is formatted or added to.
 _FRAGMENT = re.compile(rb"[\"'}](\w+)(?:[{%]|[\"'] *\+)|(?:\}|%[sd]|\+ *[\"'])(\w+)[\"']")
 _MAIN_CHECK = re.compile(rb"""__name__ *== *["']__main__|__main__["'] *== *__name__""")
@@ -213,7 +226,8 @@ def is_passed_around(codebase: Codebase, path: str, by_tests_too: bool = False) 
     # A library may load it by its dotted name, and hand it back.
     named = re.compile(rb"[\"']%b[\"']" % re.escape(codebase.locations.name_of(path).encode()))
     return any(
-        hands_on(codebase, user, path) or (codebase.matches(user, named) and _may_load(codebase, user))
+        hands_on(codebase, user, path)
+        or (codebase.matches(user, named) and (is_test_path(user) or may_resolve_text(codebase)))
         for user in codebase.mentioning(module_word(path))
         if by_tests_too or not is_test_path(user)
     )
@@ -226,9 +240,10 @@ def _may_fetch_itself(codebase: Codebase, path: str) -> bool:
     return b"sys.modules" in content and (is_test_path(path) or is_script)
 
 
-def _may_load(codebase: Codebase, user: str) -> bool:
-    imports = (each for each in _every(codebase, _FINDS_MODULES) if each.within == MODULES)
-    return is_test_path(user) or has_dependencies(codebase) or any(imports)
+@remembered
+def may_resolve_text(codebase: Codebase) -> bool:
+    """Whether the project may have a library, or another Python, make an object of a string."""
+    return has_dependencies(codebase) or bool(_files(codebase, _RESOLVES_TEXT))
 
 
 def _is_offered_around(codebase: Codebase, path: str, name: str) -> bool:

@@ -23,6 +23,7 @@ _GO_BY_KEYWORD = re.compile(
     rb"|__annotate__|__kwdefaults__|__code__|Thread|Timer|start_new_thread|multiprocessing|sched|xmlrpc|dictConfig"
     rb"|eval|exec)\b"
 )
+_STRINGS = (Foreign("builtins"), Foreign("builtins.str"))
 _CALL_NOTHING = ("builtins.dict", "builtins.str", "datetime")
 
 
@@ -63,8 +64,8 @@ def _ends_at(codebase: Codebase, path: str, call: ast.Call, name: str, callee: C
     meant = meaning(codebase, path, call.func)
     if isinstance(meant, Foreign):
         return meant.dotted.startswith(_CALL_NOTHING)
-    if last_name(call.func) == "format" and not any(_methods(codebase, "format")):
-        return True  # a string's
+    if not meant and _formats_a_string(codebase, path, call.func):
+        return True
     targets = list(_targets(codebase, path, call))
     return bool(targets) and all(
         isinstance(node, Function)
@@ -74,6 +75,13 @@ def _ends_at(codebase: Codebase, path: str, call: ast.Call, name: str, callee: C
         and (not node.args.kwarg or name in (each.arg for each in (*node.args.args, *node.args.kwonlyargs)))
         for home, node in targets
     )
+
+
+def _formats_a_string(codebase: Codebase, path: str, callee: ast.expr) -> bool:
+    if not isinstance(callee, ast.Attribute) or callee.attr != "format":
+        return False
+    is_ambiguous = any(_methods(codebase, "format")) or is_patched(codebase, "format")
+    return receiver(codebase, path, callee.value) in _STRINGS or not is_ambiguous
 
 
 def _targets(codebase: Codebase, path: str, call: ast.Call) -> Iterator[tuple[str, ast.AST]]:

@@ -11,11 +11,11 @@ from verifier.layout import is_test_path
 from verifier.names.classes import Class
 from verifier.names.codebase import Codebase, module_word
 from verifier.names.effects import effects_of_imports, only_defines
-from verifier.names.hooks import has_dependencies, may_be_loaded_by_name
+from verifier.names.hooks import may_be_loaded_by_name
 from verifier.names.imports import Import, is_main_check
 from verifier.names.loading import Loader
 from verifier.names.locations import Module
-from verifier.names.lookups import reaches_module
+from verifier.names.lookups import reaches_global, reaches_module
 from verifier.names.meanings import Meaning, Symbol, global_meaning, meaning, uses
 from verifier.names.mentions import is_type
 from verifier.names.privacy import is_dunder, is_public
@@ -26,7 +26,7 @@ from verifier.proofs.draft import Doubt, Draft, differing, require, source_of
 from verifier.proofs.editor import Editor, alias_text
 from verifier.proofs.exposure import require_class_unseen, require_function_unseen, require_module_unseen
 from verifier.proofs.repointing import rewrite_statement, written_module
-from verifier.proofs.strings import follow_strings, is_only_text
+from verifier.proofs.strings import follow_strings, is_only_text, may_go_by_word
 from verifier.proofs.supplies import add_import, create, import_text
 from verifier.report.model import Proof
 
@@ -86,9 +86,10 @@ class _Rename:
         self._files = {path: self._moved(path) for path in files}
         self._modules = [path for path in files if path.endswith(".py")]
         self._word, self._new_word = posixpath.basename(old), posixpath.basename(new)
+        self._parent = posixpath.join(posixpath.dirname(old), "__init__.py")
         # A module that stays in its package is an attribute of it, under whichever name it has.
         stays = posixpath.dirname(old) == posixpath.dirname(new)
-        self._package = posixpath.join(posixpath.dirname(old), "__init__.py") if stays else None
+        self._package = self._parent if stays else None
 
     def prove(self) -> None:
         draft, base = self._draft, self._base
@@ -97,6 +98,7 @@ class _Rename:
         public = draft.allow(any(is_public(base, path) for path in self._modules))
         for path in self._modules:
             self._require_movable(path)
+        require(self._parent not in base.snapshot or not reaches_global(base, self._parent, self._word))
         package = base.source(self._package)
         require(not package or self._new_word not in package.scopes.named)
         shape = self._relocated(base)
@@ -254,7 +256,11 @@ class _Rename:
     def _may_be_completed(self) -> bool:
         """Whether anything may make the module's dotted name or its path from the last word."""
         base, path = self._base, f"{self._old}.py"
-        if self._modules != [path] or not base.locations.packages_above(path) or has_dependencies(base):
+        if (
+            self._modules != [path]
+            or self._parent not in base.snapshot
+            or may_go_by_word(base, self._word, self._parent)
+        ):
             return True
         return reaches_module(base, path, from_afar=True) or any(
             base.matches(each, _BUILDS_A_PATH)
@@ -270,8 +276,7 @@ class _Rename:
             return text  # it reads a variable, which an import gives its old name as an alias
         if re.fullmatch(rf"{re.escape(old)}([.:][\w.]+)?", text) and text != self._word:
             return shape.locations.name_of(self._new) + text.removeprefix(old)
-        packages = [posixpath.join(posixpath.dirname(self._old), "__init__.py")]
-        is_text = not self._may_be_completed() and is_only_text(base, string, self._word, packages)
+        is_text = not self._may_be_completed() and is_only_text(base, string, self._word, self._parent)
         return text if is_text else None
 
     def _listed(self, path: str) -> str | None:

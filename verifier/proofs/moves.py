@@ -8,7 +8,7 @@ from verifier.names.classes import Class
 from verifier.names.codebase import Codebase, module_word
 from verifier.names.effects import is_inert
 from verifier.names.graph import imports_of
-from verifier.names.hooks import has_dependencies, may_be_global_hook
+from verifier.names.hooks import may_be_global_hook
 from verifier.names.lookups import reaches_global, reaches_module
 from verifier.names.meanings import Symbol, definition, global_meaning, meaning, uses
 from verifier.names.mentions import is_type, other_files_with, strings_with
@@ -25,7 +25,7 @@ from verifier.proofs.exposure import (
 from verifier.proofs.import_style import restyled
 from verifier.proofs.patches import is_fixed, is_patched_global
 from verifier.proofs.repointing import repointed, written_module
-from verifier.proofs.strings import files_left_with, is_only_text
+from verifier.proofs.strings import files_left_with, is_only_text, may_go_by_word
 from verifier.proofs.supplies import add_import, create, free_names, place, require_in_order, supply
 from verifier.proofs.top_level_names import only_in
 from verifier.report.model import Proof
@@ -102,15 +102,19 @@ def _require_unsought(draft: Draft, symbol: Symbol) -> None:
     """Nothing but code that can be made to follow looks for it in its old module."""
     base, name = draft.base, symbol.name
     require(not reaches_global(base, symbol.path, name) and not may_be_global_hook(base, symbol))
-    # With no library to go by convention, a file would have to say which module it means.
-    require(not files_left_with(draft, name, "" if has_dependencies(base) else module_word(symbol.path)))
+    # Unless something goes by the bare name, a file has to say which module it means.
+    require(
+        not files_left_with(
+            draft, name, "" if may_go_by_word(base, name, symbol.path) else module_word(symbol.path)
+        )
+    )
     for path in base.mentioning(name):
         user = source_of(base, path)
         for string in strings_with(user, name):
             # A test or a doctest that reaches it by its old place fails on the change.
             is_run = is_test_path(path) or isinstance(user.parents[string], ast.Expr)
             is_followed = string in user.listed or is_type(user, string)
-            require(is_run or is_followed or is_only_text(base, string, name, [symbol.path]))
+            require(is_run or is_followed or is_only_text(base, string, name, symbol.path))
 
 
 def _is_patched_here(base: Codebase, path: str, name: str) -> bool:

@@ -2,13 +2,12 @@
 
 import ast
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 
 from verifier.layout import is_test_path
 from verifier.names.codebase import Codebase
 from verifier.names.handles import holders
-from verifier.names.hooks import has_dependencies
-from verifier.names.lookups import is_passed_around, reaches_global
+from verifier.names.lookups import is_passed_around, may_resolve_text, reaches_global
 from verifier.names.mentions import is_prose, other_files_with, strings_with
 from verifier.names.source import Source
 from verifier.proofs.draft import Draft, require, source_of
@@ -17,8 +16,6 @@ from verifier.proofs.editor import Editor
 # Given a file and a string in it: the string's new value if it means the old name, its present value if it
 # means something else, and None if that cannot be told.
 Reading = Callable[[str, Source, ast.Constant], str | None]
-
-_EVALUATE_TYPES = ("get_type_hints", "get_annotations", "ForwardRef", "eval_str", "singledispatch")
 
 
 def follow_strings(draft: Draft, editor: Editor, word: str, read: Reading, spelled: str = "") -> None:
@@ -50,15 +47,19 @@ def is_kept(head: Codebase, path: str, string: ast.Constant) -> bool:
     return source is None or any(each.value == string.value for each in source.nodes(ast.Constant))
 
 
-def is_only_text(codebase: Codebase, string: ast.Constant, word: str, homes: Iterable[str]) -> bool:
-    """Whether a string has the name of a global of these modules as a mere word, which nothing looks up."""
-    if re.search(rf"[.:/\\]{word}\b|\b{word}(?:[.:]\w|[(\[])|\bimport\b", str(string.value)):
-        return False
-    if has_dependencies(codebase) or any(map(codebase.mentioning, _EVALUATE_TYPES)):
-        return False
-    return not any(source_of(codebase, path).all_is_computed for path in holders(codebase, word)) and not any(
-        reaches_global(codebase, path, word, from_afar=True) or is_passed_around(codebase, path)
-        for path in homes
+def is_only_text(codebase: Codebase, string: ast.Constant, word: str, home: str) -> bool:
+    """Whether a string has the name of a global of this module as a mere word, which nothing looks up."""
+    is_spelled = re.search(rf"[.:/\\]{word}\b|\b{word}(?:[.:]\w|[(\[])|\bimport\b", str(string.value))
+    return not is_spelled and not may_go_by_word(codebase, word, home)
+
+
+def may_go_by_word(codebase: Codebase, word: str, home: str) -> bool:
+    """Whether anything could find a global of a module from its bare name."""
+    return (
+        may_resolve_text(codebase)
+        or any(source_of(codebase, path).all_is_computed for path in holders(codebase, word))
+        or reaches_global(codebase, home, word, from_afar=True)
+        or is_passed_around(codebase, home)
     )
 
 

@@ -168,6 +168,6 @@ def _read(
     else:
         # Used as a key it names no variable, or the search for computed lookups would have said so.
         is_key = isinstance(outer, ast.Subscript) or (isinstance(outer, ast.Dict) and string in outer.keys)
-        is_text = is_kept(head, path, string) and is_only_text(base, string, old.name, [old.path])
+        is_text = is_kept(head, path, string) and is_only_text(base, string, old.name, old.path)
         return str(string.value) if is_text or (is_key and string.value == old.name) else None
     return found and (with_word(string, old.name, new) if found == old else str(string.value))
