@@ -208,3 +208,9 @@ def test_a_card_shows_the_decisions_of_campaigns(run, project):
     run("docs")
     card = (project.root / "docs/modules/shop.sums.md").read_text()
     assert "- SAFE: rename of `add`, `plus`." in card and " <b>" not in card
+
+
+def test_a_removal_without_a_proof_costs_no_run(run, project):
+    project.commit({"CHANGELOG.md": "Added _old.\n"})
+    shown = run("fix", "--only", "dead-code")
+    assert "UNPROVEN  shop/till.py:10" in shown and "0 SAFE and 2 left, in 0 verifications" in shown

@@ -1,6 +1,5 @@
 """Applies the mechanical findings in batches, and finds out of a batch that fails which ones to leave."""
 
-import re
 from collections.abc import Callable, Generator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
@@ -9,10 +8,10 @@ from enum import Enum, auto
 from transforms import planning
 from transforms.audit.model import Audit, Code, Finding
 from transforms.audit.survey import survey
-from transforms.audit.views.phrases import command
 from transforms.editing.draft import Draft
 from transforms.errors import Declined
 from transforms.planning import Plan
+from transforms.upkeep.blame import Left, blame, unprovable_removals
 from transforms.writing import landing
 from verifier.change.kinds import Edits
 from verifier.opening import open_context
@@ -29,14 +28,6 @@ class Mode(Enum):
     SHOW = auto()
     WRITE = auto()
     COMMIT = auto()
-
-
-@dataclass(frozen=True)
-class Left:
-    finding: Finding
-    outcome: str  # a verdict, or "declined"
-    why: str
-    unlock: str  # what would let it through
 
 
 @dataclass
@@ -95,6 +86,8 @@ class Fixer:
             plan = planning.plan([s for e in (*self._unwritten, *batch) for s in e.steps], self._options)
         except Declined as error:
             return self._split(batch, "declined", error.cause, error.remedy)
+        if hopeless := unprovable_removals(batch, plan, self._options):
+            return self._go_on_without(hopeless, batch)
         self.outcome.verifications += 1
         label = f"Trying {count(len(batch), 'finding')}: "
 
@@ -105,13 +98,17 @@ class Fixer:
         if verified.verdict is report.Verdict.SAFE:
             return self._accept(batch, plan, verified)
         faults = [each for each in verified.findings if each.severity is not report.Severity.NOTE]
-        blamed = {id(one): each for each in reversed(faults) if (one := self._culprit(batch, each))}
-        if blamed:
-            for finding in (each for each in batch if id(each) in blamed):
-                self.outcome.left.append(_unproven(finding, blamed[id(finding)]))
-            return self._settle([each for each in batch if id(each) not in blamed])
+        if blamed := blame(batch, faults, self._touched):
+            return self._go_on_without(blamed, batch)
         why, unlock = (faults[0].message, faults[0].hint) if faults else (verified.reason, "")
+        if verified.verdict is report.Verdict.UNPROVEN and not any(each.path for each in faults):
+            self.outcome.left += (Left(each, verified.verdict, why, unlock) for each in batch)
+            return None  # it is about the whole run, and each half would end the same way
         return self._split(batch, verified.verdict, why, unlock)
+
+    def _go_on_without(self, left: Sequence[Left], batch: Sequence[Finding]) -> None:
+        self.outcome.left += left
+        self._settle([each for each in batch if all(each is not one.finding for one in left)])
 
     def _split(self, batch: Sequence[Finding], outcome: str, why: str, unlock: str) -> None:
         if len(batch) == 1:
@@ -149,18 +146,6 @@ class Fixer:
         taken += [finding] * bool(paths)
         return None
 
-    def _culprit(self, batch: Sequence[Finding], fault: report.Finding) -> Finding | None:
-        """The one fix that missing evidence points at. What a failure comes from, only a run can show."""
-        if fault.severity is report.Severity.FAILURE:
-            return None
-        near = [each for each in batch if fault.path in self._touched[id(each)]]
-        words = {
-            fault.function.rpartition(".")[2],
-            *re.findall(r"\w+", fault.message + fault.detail.strip().partition("\n")[0]),
-        }
-        named = near if len(near) == 1 else [each for each in near if words & _names(each)]
-        return named[0] if len(named) == 1 else None
-
     def _accept(self, batch: Sequence[Finding], plan: Plan, verified: report.Report) -> None:
         if self._mode is Mode.SHOW:
             self._unwritten += batch
@@ -174,24 +159,6 @@ class Fixer:
             self.outcome.plans.append(plan)
             self._on_safe(plan)
         self.outcome.fixed += batch
-
-
-def _unproven(finding: Finding, fault: report.Finding) -> Left:
-    if fault.code != "removal-unproven" or finding.code not in (Code.DEAD_CODE, Code.UNUSED_IMPORT):
-        return Left(finding, report.Verdict.UNPROVEN, fault.message, fault.hint)
-    why = (
-        "a lookup by name, a mention in some file or an effect keeps the verifier from proving it unreachable"
-    )
-    by_hand = f"Or review it, and apply the patch of `{command(finding.steps[0])} --print` yourself."
-    return Left(finding, report.Verdict.UNPROVEN, why, f"{fault.hint} {by_hand}")
-
-
-def _names(finding: Finding) -> set[str]:
-    own = (each.name.rpartition(".")[2] for each in (finding, *finding.others))
-    given = (
-        name for step in finding.steps for name in (getattr(step, "name", ""), *getattr(step, "only", ()))
-    )
-    return {*own, *given} - {""}
 
 
 def _in_order(audit: Audit) -> list[Finding]:
