@@ -41,6 +41,7 @@ ALIVE = {
     "a hook of the standard library": "import textwrap\nclass A(textwrap.TextWrapper):\n"
     "    def _wrap_chunks(self): pass\nA()",
     "a hook of a framework": "import lib\nclass A(lib.View):\n    def get_thing(self): pass\nA()",
+    "a hook of pytest": "class A:\n    def pytest_configure(self): pass\nA()",
     "a sunder": "class A:\n    def _repr_html_(self): pass\nA()",
     "a plugin": "class A:\n    def __init_subclass__(cls): pass\nclass _B(A): pass",
     "an heir that is asked for": "class A: pass\nclass _B(A): pass\ndef main(): A.__subclasses__()",

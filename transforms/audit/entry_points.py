@@ -100,7 +100,7 @@ class EntryPoints:
             return True
         if facts.kind is Kind.CLASS and self._registers(node):
             return True
-        if not node.parent:
+        if not node.parent or word.startswith("pytest_"):  # a plugin may be an object
             return is_run_by_name(node.path, word)
         if facts.kind is not Kind.METHOD and not (is_underscored(word) and self._is_plain(node.parent)):
             return True  # a field, an option or a nested `Meta`
