@@ -79,3 +79,33 @@ def test_ctrl_c_waits_for_the_end_of_a_write(till):
     assert {
         path: (till.root / path).read_text() for path in os.listdir(till.root) if path != ".git"
     } == RENAMED
+
+
+# The signal arrives just as an import has taken the lock, as it does when threads contend for it.
+AMID_AN_IMPORT = """
+import _imp, _thread, functools, operator, signal, time
+from verifier.system.signals import unwind_on_signals
+signal.signal(signal.SIGINT, signal.default_int_handler)
+unwind_on_signals()
+acquire = _imp.acquire_lock
+steps = [acquire, functools.partial(setattr, _imp, "acquire_lock", acquire), _thread.interrupt_main]
+_imp.acquire_lock = functools.partial(list, map(operator.call, steps))
+try:
+    import colorsys
+    time.sleep(60)
+except KeyboardInterrupt:
+    print(_imp.lock_held())
+"""
+
+
+def test_ctrl_c_amid_an_import_leaves_no_lock_for_other_threads_to_wait_on():
+    assert subprocess.check_output([sys.executable, "-c", AMID_AN_IMPORT], text=True) == "False\n"
+
+
+def test_the_mcp_server_ends_on_a_signal_though_its_input_stays_open(till):
+    argv, pipe = [sys.executable, "-m", "verifier", "mcp"], subprocess.PIPE
+    with subprocess.Popen(argv, cwd=till.root, bufsize=0, stdin=pipe, stdout=pipe) as server:
+        server.stdin.write(b'{"jsonrpc": "2.0", "id": 1, "method": "ping"}\n')
+        server.stdout.readline()
+        server.terminate()
+        assert server.wait(60) == -signal.SIGTERM

@@ -7,6 +7,7 @@ import click
 lazy from mcp.server import MCPServer
 
 from verifier.cli.flags import interpreter_flags
+from verifier.system.signals import end_at_once_on_signals
 lazy from verifier.gates.analysers.resident import RESIDENT
 lazy from verifier.mcp_server.roots import AllowedRoot
 lazy from verifier.mcp_server.tools import INSTRUCTIONS, register
@@ -35,5 +36,6 @@ def command(
         "verify-diff", instructions=INSTRUCTIONS, version=version("verify-diff"), log_level="WARNING"
     )
     register(server, allowed, Options(python=python, test_cmd=test_cmd, sandbox=sandbox))
+    end_at_once_on_signals()  # unwinding would wait for the SDK's read of stdin
     with RESIDENT.kept():
         server.run("stdio")

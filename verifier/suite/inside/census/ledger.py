@@ -45,7 +45,8 @@ def _keep(table: dict[str, None], *under_way: str) -> None:
 def take_charge() -> None:
     """In the process that runs the tests, where needs are written out only as their owner changes."""
     _keep(defaultdict(type(None)), EVERY_TEST)
-    os.register_at_fork(after_in_child=lambda: _keep(_Prompt()))
+    if hasattr(os, "register_at_fork"):
+        os.register_at_fork(after_in_child=lambda: _keep(_Prompt()))
 
 
 def flush() -> None:
