@@ -440,6 +440,15 @@ SHAPES = (
 )
 
 PROVEN = {
+    "only a test hands it on": everywhere(
+        {
+            "m.py": "def _own():\n    return 1\ndef label(f):\n    return f.__name__\n"
+            "def run():\n    return _own()\n",
+            "main.py": RUN,
+            "tests/test_m.py": "import m\ndef test_it(check):\n    check(m._own)\n",
+        },
+        *("_own", "_mine"),
+    ),
     "its class's name chooses no method": visited(ON_BOX.replace("box", "pen")),
     "only its heir reads its own name": module(
         "class _A: ...\nclass B(_A):\n    def label(self):\n        return type(self).__name__\n"

@@ -129,3 +129,8 @@ def test_flags_become_a_spec(run):
     assert "+def total(prices, *, tax: int = 0):" in patch
     assert "total([1, 2], tax=2)" in patch
     assert "'class' is a keyword" in run("rename", "till.total", "class", status=2)
+
+
+def test_a_rename_without_a_proof_says_so(run, project):
+    project.commit({"till.py": FILES["till.py"] + "\n\ndef find(name):\n    return globals()[name]\n"})
+    assert "could not prove" in run("rename", "till.total", "amount", status=1)

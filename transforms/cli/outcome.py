@@ -21,6 +21,12 @@ lazy from verifier.change.location import locate
 lazy from verifier.report import text
 
 _STATUS = {"SAFE": 0, "UNSAFE": 1, "UNPROVEN": 3}
+_NEED_A_PROOF = ("rename", "move", "move-module", "merge", "split")
+_NO_PROOF = (
+    "The verifier could not prove that nothing goes by the old name or place, so it judged a removal and an"
+    " addition. Usual causes: code that reads `__name__`, a lookup by a computed name, the word in a string"
+    " or a setting, or a module whose loading has effects."
+)
 _COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 
 outcome_flags = together(
@@ -53,6 +59,9 @@ def carry_out(steps: Sequence[AnySpec], write: bool, commit: bool, only_print: b
         report = planning.judge(plan, replace(options, on_progress=on_progress))
     show("\n" + text.render(report, colour=wants_colour(sys.stdout), width=width()))
     if report.verdict != "SAFE":
+        proved = {each.kind for each in report.proofs}
+        if any(each.op in _NEED_A_PROOF for each in steps) and proved.isdisjoint(("rename", "move")):
+            show(f"\n{_NO_PROOF}")
         show("\nNothing was written. --print gives the patch alone.")
     elif write or commit:
         landing.write(plan, report)

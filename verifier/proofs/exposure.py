@@ -39,7 +39,8 @@ def require_function_unseen(
 ) -> None:
     """Nothing reads one of `labels`, such as `__name__`, from the function."""
     require(is_only_wrapped(codebase, path, node))
-    handed_on = [use for use in uses if not is_only_called(codebase, *use)]
+    # A test that hands it on, as to `assertRaises`, fails if that goes by the label.
+    handed_on = [use for use in uses if not (is_test_path(use[0]) or is_only_called(codebase, *use))]
     if handed_on or not is_undisguised(codebase, path, node):
         require_unpickled(codebase)
         require(not any(_goes_outside(codebase, *use) for use in handed_on))
