@@ -42,6 +42,10 @@ ALIVE = {
     "    def _wrap_chunks(self): pass\nA()",
     "a hook of a framework": "import lib\nclass A(lib.View):\n    def get_thing(self): pass\nA()",
     "a hook of pytest": "class A:\n    def pytest_configure(self): pass\nA()",
+    "another's setter": "import lib\nclass A:\n    x = lib.hybrid()\n"
+    "    @x.setter\n    def _set(self): pass\nA()",
+    "mixed in locally": "class A:\n    def __call__(self): self._f()\n    def _f(self): pass\n"
+    "class M:\n    def _f(self): pass\ndef main():\n    class B(M, A): pass",
     "a sunder": "class A:\n    def _repr_html_(self): pass\nA()",
     "a plugin": "class A:\n    def __init_subclass__(cls): pass\nclass _B(A): pass",
     "an heir that is asked for": "class A: pass\nclass _B(A): pass\ndef main(): A.__subclasses__()",

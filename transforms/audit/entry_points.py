@@ -21,7 +21,7 @@ from verifier.names.stdlib import common_attributes
 from verifier.suite.inside.census.words import call
 
 _ONLY_WRAP = {
-    *("property", "setter", "getter", "deleter", "cached_property", "staticmethod", "classmethod", "wraps"),
+    *("property", "cached_property", "staticmethod", "classmethod", "wraps"),
     *("cache", "lru_cache", "contextmanager", "asynccontextmanager", "dataclass", "total_ordering", "unique"),
     *("overload", "final", "abstractmethod", "runtime_checkable", "deprecated", "no_type_check"),
 }
@@ -96,8 +96,11 @@ class EntryPoints:
         is_marker = facts.kind is Kind.VARIABLE and word.startswith("__") and not node.parent  # `__unittest`
         if facts.kind is Kind.MODULE or is_dunder(word) or is_marker or word in _READ_BY_PYTHON:
             return True
-        if not _ONLY_WRAP.issuperset(each.rpartition(".")[2] for each in facts.decorators):
+        others = (each for each in facts.decorators if not each.startswith(f"{word}."))  # as `name.setter`
+        if not _ONLY_WRAP.issuperset(each.rpartition(".")[2] for each in others):
             return True
+        if node.parent and node.parent.parent and is_test_path(node.path):
+            return True  # a specimen, which a test may well inspect
         if facts.kind is Kind.CLASS and self._registers(node):
             return True
         if not node.parent or word.startswith("pytest_"):  # a plugin may be an object

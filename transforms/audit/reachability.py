@@ -22,9 +22,11 @@ class Reach:
         self._passed: set[str] = set()  # the modules that are handed on, or loaded by name
         self._named = defaultdict[str, list[Node]](list)
         self._adrift = defaultdict[str, list[Node]](list)  # members of classes that may be anyone's heirs
+        mixed = {word for node in graph for word in node.facts.mixed}
         for node in graph:
             self._named[node.word].append(node)
-            if node.members and any(Foreign(COMPUTED) in graph.bases(e) for e in graph.ancestry(node)):
+            kin = graph.family(node) if node.members else ()
+            if any(each.word in mixed or Foreign(COMPUTED) in graph.bases(each) for each in kin):
                 for word, member in node.members.items():
                     self._adrift[word].append(member)
         self._tests = set(filter(is_test_path, graph.files))

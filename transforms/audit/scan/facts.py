@@ -39,6 +39,7 @@ class Definition:
     attributes: dict[str, int] = field(default_factory=dict[str, int])  # of anything else
     words: set[str] = field(default_factory=set[str])  # in strings; `visit_*` for part of a computed name
     lookups: set[str] = field(default_factory=set[str])  # by a wholly computed name
+    mixed: set[str] = field(default_factory=set[str])  # the last words of the bases of classes within it
     changes: set[str] = field(default_factory=set[str])  # the globals that it rebinds or alters
 
 

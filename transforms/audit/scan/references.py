@@ -165,6 +165,8 @@ class Reader:
                     self._now.words.update(WORD.findall(" ".join(_EXAMPLE.findall(text))))
             case ast.AugAssign(target=ast.Name(id=name)):
                 self._refer(name, [], node.lineno, scope)
+            case ast.ClassDef(bases=[_, _, *_] as bases) if scope.parent:
+                self._now.mixed.update(dotted(each).rpartition(".")[2] for each in bases)
             case ast.AnnAssign():
                 self._annotation(node.annotation, scope)
             case ast.FunctionDef() | ast.AsyncFunctionDef():
