@@ -71,6 +71,7 @@ def test_what_something_leads_to_is_alive(dead, core):
         {"pyproject.toml": "[project.scripts]\nf = 'app.core:_f'"},
         {"page.html": "{{ core._f }}"},
         {"tests/test_it.py": "from app import core\ndef test_it(): core._f()"},
+        {"docs/sample.py": "from app.core import _f\ndef _shown(): _f()"},
         {"app/broken.py": "print _f"},
         {"app/_vendor/user.py": "from app.core import _f\ndef _g(): _f()"},
     ],

@@ -38,6 +38,7 @@ _READ_BY_PYTHON = {
     "_is_protocol",
     "_field_defaults",
 }
+_FOR_SHOW = {"doc", "docs", "example", "examples"}
 _SUNDER = re.compile(r"_[^_].*[^_]_")  # the hooks of enum, ctypes and IPython
 _NOT_TO_IMPORT = {"antigravity", "this", "idlelib", "turtledemo", "tkinter", "turtle", "test", "__main__"}
 
@@ -53,7 +54,8 @@ class EntryPoints:
     def __iter__(self) -> Iterator[Node]:
         yield from self.exported
         for path, nodes in self._graph.nodes.items():
-            is_audited, is_test = path in self._project.audited, is_test_path(path)
+            is_audited = path in self._project.audited and _FOR_SHOW.isdisjoint(path.split("/")[:-1])
+            is_test = is_test_path(path)
             by_name = is_test or self.is_loaded_by_name(path)
             for node in nodes.values():
                 is_open = not is_underscored(node.word) and (by_name or self._is_declared(node))
