@@ -1,7 +1,7 @@
 """The private checkout, for repositories of other kinds."""
 
 from tests.campaign.server import change, plan
-from tests.campaign.shop import SHOP, TEST, rename
+from tests.campaign.shop import FILES, SHOP, TEST, rename
 from tests.support import Project
 
 
@@ -38,3 +38,26 @@ def test_a_project_in_a_folder_of_a_sparse_linked_worktree(campaign, project, se
     assert "is outside app" in server.heard("tax", 1)
     assert project.git("diff", "--numstat", "--summary", "main", "campaign/tidy") == "3\t3\tapp/shop.py"
     assert len(project.git("worktree", "list").splitlines()) == 2
+
+
+def test_what_an_uncommitted_rule_ignores_is_not_shown(campaign, project, server):
+    project.commit(FILES)
+    project.write({".gitignore": "local.py\n", "local.py": "PASSWORD = 'opensesame'\n"})
+    server.script = {"plan": [{"action": "look", "at": [{"kind": "search", "target": "PASSWORD"}]}, plan()]}
+
+    campaign.start("--plan-only")
+
+    assert "Nothing." in server.heard("plan", 1) and "opensesame" not in str(server.requests)
+
+
+def test_a_configured_working_tree_is_left_alone(campaign, project, server):
+    project.commit(FILES)
+    project.git("config", "core.worktree", str(project.root))
+    project.git("config", "extensions.worktreeConfig", "true")
+    project.write({"shop.py": SHOP + "# Mine.\n"})
+    server.script = {"plan": [plan("net")], "net": [rename("_net", "_two")]}
+
+    campaign.start()
+
+    assert (project.root / "shop.py").read_text() == SHOP + "# Mine.\n"
+    assert len(campaign.subjects()) == 1

@@ -128,3 +128,9 @@ def test_a_refused_password_is_told_but_not_shown(server, tmp_path):
 def test_a_url_that_is_none_is_refused(tmp_path):
     with pytest.raises(VerifyError, match="Redis URL"):
         Memory(tmp_path, "my server", print)
+
+
+def test_an_unknown_option_in_the_url_is_told(tmp_path):
+    told = []
+    Memory(tmp_path, f"unix://{tmp_path}/redis?colour=red", told.append).keep(ENTRIES)
+    assert len(told) == 1 and "colour" in told[0]

@@ -29,11 +29,16 @@ class Checkout:
         (self.top / ".git/reftable").mkdir(parents=True)  # where git keeps HEAD, if refs are in that format
         (self.top / ".git/commondir").write_bytes(os.fsencode(self._common) + b"\n")
         (self.top / ".git/HEAD").write_text(f"{commit}\n")
+        # With `extensions.worktreeConfig`, a shared `core.worktree` would aim git at the user's tree.
+        (self.top / ".git/config.worktree").write_text("[core]\n\tbare = false\n\tworktree = ..\n")
         self.move_to(commit)
         _add_submodules(self._original, self.top)
         for path, entry in working.items():
             if entry.ignored and not os.path.lexists(self.top / path):
                 self._put(path, entry.read(), entry.mode)
+        # What only an uncommitted rule ignores would pass for part of the project, and be shown to the model.
+        for path in git_records("ls-files", "--others", "--exclude-standard", "-z", cwd=self.top):
+            (self.top / path).unlink()
 
     def remove(self) -> None:
         remove_folder(self.top.parent)

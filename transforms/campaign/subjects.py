@@ -31,9 +31,8 @@ class Subject:
     def lines(self) -> tuple[int, int] | None:
         if not isinstance(node := self.node, ast.stmt):
             return None
-        return first_line(node) if isinstance(
-            node, Definition
-        ) else node.lineno, node.end_lineno or node.lineno
+        first = first_line(node) if isinstance(node, Definition) else node.lineno
+        return first, node.end_lineno or node.lineno
 
 
 def subject_at(draft: Draft, address: str) -> Subject:

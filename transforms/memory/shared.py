@@ -44,6 +44,6 @@ class SharedStore:
 def _reaching() -> Generator[None]:
     try:
         yield
-    except (redis.RedisError, ValueError) as error:
+    except (redis.RedisError, ValueError, TypeError) as error:  # the last for an unknown option in the URL
         # An unknown command is quoted with all its arguments.
         raise Unavailable(str(error).partition(", with args")[0].rstrip(".")) from None
