@@ -106,6 +106,9 @@ def test_ranges(refactor):
         ("return a", "return len", "differ in more"),
         ("return locals(), 1", "return locals(), 2", "has to stay"),
         ("warn(stacklevel=2)", "warn(stacklevel=2)", "has to stay"),
+        ("return dir(), 1", "return dir(), 2", "has to stay"),
+        ("c = a\n    return f'{c=}'", "d = a\n    return f'{d=}'", "differ in more"),
+        ("def h(): 'One.'\n    return h", "def h(): 'Two.'\n    return h", "differ in more"),
         ("return STATE", "return len", "may change"),
         ("return 1, 2, 3, 4, 5, 6", "return 2, 3, 4, 5, 6, 7", "too many"),
         ("match a:\n        case 1: pass", "match a:\n        case 2: pass", "no parameter can stand"),
@@ -116,6 +119,42 @@ def test_ranges(refactor):
 def test_refusals(refactor, first, second, reason):
     text = f"STATE = 1\nSTATE += 1\ndef f(a, b):\n    {first}\ndef g(a, b):\n    {second}\n"
     assert reason in refactor.refusal({"a.py": text}, "consolidate", targets=["f", "g"], name="_one")
+
+
+@pytest.mark.parametrize(
+    "binding",
+    [
+        "if input():\n    A = 1",
+        "try:\n    import A\nexcept ImportError:\n    pass",
+        "lazy import A",
+        "f(0)\nA = 1",
+    ],
+)
+def test_a_name_that_may_be_unbound_is_not_passed_in(refactor, binding):
+    text = f"def f(a):\n    return a and A\ndef g(a):\n    return a and len\n{binding}\n"
+    assert "be unbound" in refactor.refusal({"a.py": text}, "consolidate", targets=["f", "g"], name="_one")
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "body"),
+    [
+        ("", "", "from .data import sep\n    return sep"),
+        (
+            "import typing\nif typing.TYPE_CHECKING:\n    from os import sep",
+            "from os import sep",
+            "return sep",
+        ),
+    ],
+)
+def test_the_same_words_mean_something_else_in_another_package(refactor, first, second, body):
+    files = {"p/a.py": f"{first}\ndef f():\n    {body}\n", "q/b.py": f"{second}\ndef g():\n    {body}\n"}
+    assert "p/a.py:" in refactor.refusal(files, "consolidate", targets=["f", "g"], name="_one")
+
+
+def test_a_new_parameter_avoids_every_kind_of_local(refactor):
+    copy = "def {}(a):\n    match a:\n        case {{**value}}:\n            return {}\n"
+    text = copy.format("f", 1) + copy.format("g", 2) + "print(f({}), g({}))\n"
+    assert "return value_2" in run(refactor, text, "f", "g")["main.py"]
 
 
 def test_only_a_method_can_keep_what_needs_its_class(refactor):

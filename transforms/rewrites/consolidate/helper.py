@@ -84,17 +84,14 @@ def _parameters(copies: Sequence[Copy], found: list[Difference]) -> dict[str, li
         alike.setdefault(tuple(map(ast.dump, each)), []).append(each)
     if len(alike) > _MOST_DIFFERENCES:
         raise Declined(f"The copies differ in {len(alike)} values, which is too many for one helper.")
-    nodes = (node for node in ast.walk(copies[0].function))
-    taken = {
-        getattr(node, "id", None) or getattr(node, "arg", None) or getattr(node, "name", "") for node in nodes
-    }
+    nodes, variables = set(ast.walk(copies[0].function)), copies[0].source.scopes.named
+    taken = {name for name, uses in variables.items() if any(each.node in nodes for each in uses)}
     named: dict[str, list[Difference]] = {}
     for group in alike.values():
         word = _word_for(copies[0], group[0][0])
         choices = itertools.chain([word], (f"{word}_{number}" for number in itertools.count(2)))
-        named[next(e for e in choices if e not in taken and e not in named and not keyword.iskeyword(e))] = (
-            group
-        )
+        free = (e for e in choices if e not in taken and e not in named and not keyword.iskeyword(e))
+        named[next(free)] = group
     return named
 
 
@@ -123,9 +120,8 @@ def _helper(copies: Sequence[Copy], name: str, added: dict[str, list[Difference]
     draft, source, function = model.draft, model.source, model.function
     for word, node in ((word, each[0]) for word, group in added.items() for each in group):
         outer = source.parents[node]
-        is_piece = isinstance(outer, ast.JoinedStr) and draft.text(model.path, node) == getattr(
-            node, "value", None
-        )
+        is_literal = draft.text(model.path, node) == getattr(node, "value", None)
+        is_piece = is_literal and isinstance(outer, ast.JoinedStr)
         is_fixed = isinstance(outer, ast.JoinedStr | ast.TemplateStr) and not is_piece
         if is_fixed or is_printed(source, node) or _is_in_pattern(model, node):
             raise Declined(f"The copies differ at {place(model.path, node)}, where no parameter can stand.")
@@ -136,10 +132,8 @@ def _helper(copies: Sequence[Copy], name: str, added: dict[str, list[Difference]
     is_typed = bool(function.returns)
     items += [word + _type_of(group[0]) * is_typed for word, group in added.items()]
     result = _shared(copies, [each.function.returns for each in copies], " -> ")
-    indent, opening = (
-        blocks.indent_of(source, function) * is_method,
-        "async def" if _is_async(model) else "def",
-    )
+    indent = blocks.indent_of(source, function) * is_method
+    opening = "async def" if _is_async(model) else "def"
     body = blocks.reindented(
         body, blocks.indent_of(source, function.body[0]), indent + blocks.indent_step(source)
     )
@@ -185,10 +179,8 @@ def _type_of(difference: Difference) -> str:
 
 def _call(copy: Copy, name: str, values: list[str], is_method: bool) -> str:
     callee = f"{copy.parameters[0]}.{name}" if is_method else name
-    call, nodes = (
-        f"{callee}({', '.join([*copy.parameters[is_method:], *values])})",
-        [*own_nodes(code_of(copy.function))],
-    )
+    call = f"{callee}({', '.join([*copy.parameters[is_method:], *values])})"
+    nodes = [*own_nodes(code_of(copy.function))]
     gives = any(isinstance(each, ast.Return) and each.value for each in nodes)
     if any(isinstance(each, ast.Yield | ast.YieldFrom) for each in nodes):
         return f"return (yield from {call})" if gives else f"yield from {call}"

@@ -1,6 +1,7 @@
 """Lays copies of a function side by side, and finds where they differ."""
 
 import ast
+import posixpath
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -8,9 +9,10 @@ from typing import Any
 from transforms.editing.draft import Draft, place
 from transforms.editing.signatures import code_of
 from transforms.errors import Declined
-from verifier.names.meanings import Symbol, definition, last_name, meaning
+from verifier.names.meanings import Meaning, Symbol, definition, foreign_name, last_name, meaning
 from verifier.names.scopes import Definition, Function, Scope, parameters
 from verifier.names.source import Source
+from verifier.names.spans import is_printed
 
 _NEEDS_ITS_PLACE = ("locals", "vars", "eval", "exec", "globals", "_getframe", "currentframe")
 _ABOUT_THE_MODULE = ("__name__", "__file__", "__package__")
@@ -65,18 +67,33 @@ def _require_movable(copy: Copy, stays_in_class: bool) -> None:
         )
         is_async_generator = isinstance(node, ast.Yield) and isinstance(copy.function, ast.AsyncFunctionDef)
         is_frame = word in _NEEDS_ITS_PLACE and (isinstance(node, ast.Name) or "frame" in word)
-        if (
-            is_frame
-            or needs_class
-            or is_async_generator
-            or isinstance(node, ast.Global)
-            or _counts_frames(node)
-        ):
+        if is_frame or needs_class or is_async_generator or _reaches_out(node):
             raise Declined(f"`{ast.unparse(node)}` at {place(copy.path, node)} has to stay in its function.")
 
 
-def _counts_frames(node: ast.AST) -> bool:
-    return isinstance(node, ast.keyword) and node.arg == "stacklevel"
+def _reaches_out(node: ast.AST) -> bool:
+    match node:
+        case ast.Global() | ast.keyword(arg="stacklevel") | ast.Call(func=ast.Name(id="dir"), args=[]):
+            return True
+        case _:
+            return False
+
+
+def _is_steady(copy: Copy, node: ast.Name, meant: Meaning | None) -> bool:
+    """As an argument it is looked up sooner and on every path, so it must be bound once, and for certain."""
+    source, code = copy.source, copy.draft.code
+    if node.id in _ABOUT_THE_MODULE:
+        return True
+    if not meant or (isinstance(meant, Symbol) and not definition(code, meant)):
+        return False
+    bound = [source.statement_of(each) for each in source.global_bindings(node.id)]
+    if any(each not in source.tree.body or getattr(each, "is_lazy", False) for each in bound):
+        return False
+    meanwhile = range(copy.function.lineno, max((each.end_lineno or 0 for each in bound), default=0) + 1)
+    calls = (
+        e for e in source.nodes(ast.Call) if e.lineno in meanwhile and not source.scopes.around[e].is_local
+    )
+    return all(foreign_name(code, copy.path, each.func) for each in calls)  # others may call the copy
 
 
 class _Comparison:
@@ -95,8 +112,12 @@ class _Comparison:
         if isinstance(first, ast.Name):
             yield from self._of_names(values)
         elif isinstance(first, ast.Constant):
-            if len({ast.dump(each) for each in values}) > 1 and not isinstance(outer[0], ast.Expr):
+            if len({ast.dump(each) for each in values}) > 1:
+                self._require(not isinstance(outer[0], ast.Expr), outer)  # an inner function's docstring
                 yield tuple(values)
+        elif isinstance(first, ast.ImportFrom) and first.level:
+            folders = {posixpath.dirname(each.path) for each in self._copies}
+            self._require(len(folders) == 1 and len({*map(ast.dump, values)}) == 1, values)
         elif isinstance(first, ast.AST):
             here = values if hasattr(first, "lineno") else outer
             for field in first._fields:
@@ -119,25 +140,23 @@ class _Comparison:
     def _of_names(self, nodes: Sequence[ast.Name]) -> Iterator[Difference]:
         pairs = list(zip(self._copies, nodes, strict=True))
         if any(copy.source.scopes.home(node).parent for copy, node in pairs):
-            self._require(self._is_one_local(nodes, [each.id for each in nodes]), nodes)
+            names, is_shown = [each.id for each in nodes], is_printed(self._copies[0].source, nodes[0])
+            self._require(self._is_one_local(nodes, names) and not (is_shown and len({*names}) > 1), nodes)
             return
         code = self._copies[0].draft.code
         meanings = [meaning(code, copy.path, node) for copy, node in pairs]
         is_one_file = len({copy.path for copy in self._copies}) == 1
         if is_one_file and len({each.id for each in nodes}) == 1:
             return
-        if len({*meanings}) == 1 and meanings[0] and nodes[0].id not in _ABOUT_THE_MODULE:
+        is_one_thing = len({*meanings}) == 1 and meanings[0] and nodes[0].id not in _ABOUT_THE_MODULE
+        unbound = [copy.source.is_for_typing(node.id) for copy, node in pairs]
+        if is_one_thing and (all(unbound) or not unbound[0]):  # the helper takes the first one's
             return
         for (copy, node), meant in zip(pairs, meanings, strict=True):
-            # As an argument it is looked up sooner, which only a name that is bound once and for all allows.
-            is_steady = not isinstance(meant, Symbol) or bool(definition(code, meant))
-            if (
-                not is_steady
-                or not (meant or node.id in _ABOUT_THE_MODULE)
-                or copy.source.is_for_typing(node.id)
-            ):
+            if not _is_steady(copy, node, meant):
                 raise Declined(
-                    f"`{node.id}` at {place(copy.path, node)} may change, so it cannot be passed in."
+                    f"`{node.id}` at {place(copy.path, node)} may change or be unbound,"
+                    " so it cannot be passed in."
                 )
         yield tuple(nodes)
 
