@@ -214,3 +214,36 @@ def test_a_removal_without_a_proof_costs_no_run(run, project):
     project.commit({"CHANGELOG.md": "Added _old.\n"})
     shown = run("fix", "--only", "dead-code")
     assert "UNPROVEN  shop/till.py:10" in shown and "0 SAFE and 2 left, in 0 verifications" in shown
+
+
+def test_fix_commits_around_uncommitted_work(run, project):
+    project.commit({"shop/spare.py": "def _spare():\n    return 1\n"})
+    project.write({"shop/spare.py": "def _spare():\n    return 2\n"})
+    shown = run("fix", "--commit")
+    assert "your other work in shop/spare.py" in shown and "3 SAFE and 1 left, in 1 verification" in shown
+    assert project.git("status", "--porcelain") == "M shop/spare.py"
+
+
+def test_fix_says_what_it_wrote_before_an_error(run, project):
+    hook = project.root / ".git/hooks/pre-commit"
+    hook.parent.mkdir(exist_ok=True)
+    hook.write_text("#!/bin/sh\nexit 1\n")
+    hook.chmod(0o755)
+    shown = run("fix", "--commit", "--only", "unused-import", status=2)
+    assert "SAFE      shop/till.py:1" in shown and "Stopped after writing 1 change" in shown
+
+
+def test_fix_cannot_commit_without_git(run, tmp_path):
+    (tmp_path / "plain").mkdir()
+    assert "Use --write" in run("fix", "--commit", "--repo", tmp_path / "plain", status=2)
+
+
+def test_cards_have_one_home_and_survive_links_and_quoted_marks(run, project):
+    project.write(
+        {"shop/odd.py": "def f(end='<!-- end of the safe-refactor card -->'): pass\n", "own.md": "Mine."}
+    )
+    (project.root / "docs/modules").mkdir(parents=True)
+    (project.root / "docs/modules/shop.till.md").symlink_to("../../own.md")
+    assert "new     docs/modules/shop.odd.md" in run("docs", "--repo", project.root / "shop")
+    assert "0 cards" in run("docs", "--check")
+    assert (project.root / "docs/modules/shop.till.md").read_text() == "Mine."

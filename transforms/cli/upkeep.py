@@ -1,6 +1,7 @@
 """`safe-refactor fix` and `docs`."""
 
 from collections.abc import Iterator
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +22,8 @@ lazy from transforms.upkeep.fixing import Fixer, Mode, Outcome
 lazy from transforms.writing import journal
 lazy from verifier.change.location import locate
 
+_UNDO = "`safe-refactor undo` takes back one at a time."
+
 
 @click.command()
 @choice_flags
@@ -37,17 +40,33 @@ def fix(paths: tuple[Path, ...], only: tuple[str, ...], write: bool, commit: boo
     def show_plan(plan: Plan) -> None:
         show_patch(patch_of(plan.edits), is_exact=False)
 
-    with live_progress() as on_progress:
-        options = Options(**flags, on_progress=on_progress)
-        outcome = Fixer(options, mode, lambda audit: audit.narrowed(paths, only), show_plan).run()
+    with ExitStack() as progress:
+        options = Options(**flags, on_progress=progress.enter_context(live_progress()))
+        fixer = Fixer(options, mode, lambda audit: audit.narrowed(paths, only), show_plan)
+        try:
+            outcome = fixer.run()
+        except BaseException:
+            progress.close()
+            if fixer.outcome.plans and mode is not Mode.SHOW:
+                show("\n".join(map(printable, _cut_short(fixer.outcome))))
+            raise
     for plan in outcome.plans if mode is Mode.SHOW else ():
         show_plan(plan)
     show("\n".join(map(printable, _summary(outcome, mode))))
 
 
-def _summary(outcome: Outcome, mode: Mode) -> Iterator[str]:
+def _fixed(outcome: Outcome) -> Iterator[str]:
     yield from [""] * bool(outcome.plans)
     yield from (f"SAFE      {each.path}:{each.line} {each.message}" for each in outcome.fixed)
+
+
+def _cut_short(outcome: Outcome) -> Iterator[str]:
+    yield from _fixed(outcome)
+    yield from ("", f"Stopped after writing {count(len(outcome.plans), 'change')}. {_UNDO}")
+
+
+def _summary(outcome: Outcome, mode: Mode) -> Iterator[str]:
+    yield from _fixed(outcome)
     for each in outcome.left:
         yield f"{each.outcome:<9} {each.finding.path}:{each.finding.line} {each.finding.message}"
         yield from (
@@ -64,7 +83,7 @@ def _summary(outcome: Outcome, mode: Mode) -> Iterator[str]:
         yield "Nothing was written." + " Add --write or --commit to apply it." * bool(outcome.plans)
     else:
         verb = "Committed" if mode is Mode.COMMIT else "Wrote"
-        yield f"{verb} {count(len(outcome.plans), 'change')}. `safe-refactor undo` takes back one at a time."
+        yield f"{verb} {count(len(outcome.plans), 'change')}. {_UNDO}"
 
 
 @click.command()
@@ -80,10 +99,7 @@ def docs(into: str, check: bool, **flags: Any) -> int:
         if record.files and not check:
             records.write(record)
     for path, (before, after) in record.files.items():
-        show(
-            printable(
-                f"{'stale' if check else 'new' if not before else 'updated' if after else 'removed':<8}{path}"
-            )
-        )
+        change = "new" if not before else "updated" if after else "removed"
+        show(printable(f"{'stale' if check else change:<8}{path}"))
     show(f"{count(len(record.files), 'card')} {'to refresh' if check else 'refreshed'}.")
     return int(check and bool(record.files))

@@ -18,6 +18,7 @@ from transforms.audit.views.phrases import headline
 from transforms.specs import Address
 from transforms.upkeep.context_map import Outline, outlines
 from verifier.change.kinds import Edits
+from verifier.change.location import locate
 from verifier.mcp_server.background import in_background
 from verifier.opening import open_context
 from verifier.options import Options
@@ -36,7 +37,9 @@ def register(server: MCPServer[Any], options: Options) -> None:
         """Rank dead code, duplicates and complexity. Each finding's steps can go to plan_refactor."""
 
         def work(options: Options) -> dict[str, Any]:
-            found = survey.audit(options).narrowed([(options.repo / path).resolve()], [code] if code else [])
+            location = locate(options.repo)
+            within = (location.top / location.project / path).resolve()
+            found = survey.audit(options).narrowed([within], [code] if code else [])
             findings = [{key: each[key] for key in _TOLD} for each in map(plain, found.findings[:limit])]
             return {"summary": headline(found), "findings": findings, "notes": found.notes[:limit]}
 

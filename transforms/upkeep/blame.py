@@ -23,6 +23,7 @@ class Left:
     outcome: str  # a verdict, or "declined"
     why: str
     unlock: str  # what would let it through
+    took_a_run: bool = True
 
 
 def unprovable_removals(batch: Sequence[Finding], plan: Plan, options: Options) -> list[Left]:
@@ -42,6 +43,7 @@ def unprovable_removals(batch: Sequence[Finding], plan: Plan, options: Options) 
             _NO_PROOF,
             "Add a test that fails while it is there; or review it, and apply the patch of"
             f" `{command(each.steps[0])} --print` yourself.",
+            took_a_run=False,
         )
         for each in removals
         if any((each.path, name) in owed for name in _names(each))

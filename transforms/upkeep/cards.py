@@ -36,7 +36,7 @@ def stale_cards(options: Options, folder: str) -> Record:
     """The write that would bring the cards up to date."""
     with open_context(Edits({}), options) as context, without_collection():
         project, root = Project(context, context.comparison.head), context.workspace.original
-        home = posixpath.relpath((options.repo / folder).resolve(), root)
+        home = posixpath.relpath((root / context.project / folder).resolve(), root)
         found = [each for each in outlines(project) if each.purpose or each.api or each.imports]
         uses, cards = Counter(each.name for each in found), dict[str, str]()
         decisions = decisions_of(root)
@@ -44,13 +44,11 @@ def stale_cards(options: Options, folder: str) -> Record:
             stem = each.name if uses[each.name] == 1 else each.path.removesuffix(".py").replace("/", ".")
             cards[writable_path(f"{home}/{stem}.md", project.snapshot)] = _card(project, each, decisions)
         unreadable = {project.code.locations.name_of(path) for path, e in project.files.items() if e.fault}
-    present = (
-        e.relative_to(root).as_posix()
-        for e in (root / home).glob("*.md")
-        if e.stem not in unreadable and not e.is_symlink()
-    )
+    present = (e.relative_to(root).as_posix() for e in (root / home).glob("*.md") if e.stem not in unreadable)
     files: dict[str, tuple[File | None, File | None]] = {}
     for path in sorted({*cards, *present}):
+        if (root / path).is_symlink():  # someone's own page stands in for the card
+            continue
         before = journal.on_disk(root / path)
         content = _merged(path, before.content if before else b"", cards.get(path))
         if content != (before.content if before else b""):
@@ -78,7 +76,11 @@ def _merged(path: str, old: bytes, card: str | None) -> bytes:
     )
     if card is None and not (head + tail).removeprefix(b"\xef\xbb\xbf").strip():
         return b""
-    text = f"{_BEGIN}\n{card or 'This module is gone.'}\n{_END}"
+    # A docstring that quotes a mark must not become one.
+    body = (card or "This module is gone.").replace(
+        "safe-refactor card", "safe-refactor\N{NO-BREAK SPACE}card"
+    )
+    text = f"{_BEGIN}\n{body}\n{_END}"
     return head + text.encode(errors="replace").replace(b"\n", newline) + tail
 
 

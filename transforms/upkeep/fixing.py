@@ -13,7 +13,10 @@ from transforms.errors import Declined
 from transforms.planning import Plan
 from transforms.upkeep.blame import Left, blame, unprovable_removals
 from transforms.writing import landing
+from verifier.change.git import git_records
 from verifier.change.kinds import Edits
+from verifier.change.location import locate
+from verifier.errors import VerifyError
 from verifier.opening import open_context
 from verifier.options import Options, Progress
 from verifier.report import model as report
@@ -22,6 +25,7 @@ from verifier.wording import count
 # What makes the code smaller goes first, so that nothing is tidied only to be removed.
 _KINDS = (Code.DEAD_CODE, Code.UNUSED_IMPORT, Code.DUPLICATE, Code.COMPLEX_FUNCTION)
 _BATCH = 100
+_DECLINED = "declined"
 
 
 class Mode(Enum):
@@ -47,27 +51,29 @@ class Fixer:
         self, options: Options, mode: Mode, narrow: Callable[[Audit], Audit], on_safe: Callable[[Plan], None]
     ) -> None:
         self._options, self._mode, self._narrow, self._on_safe = options, mode, narrow, on_safe
-        self._unwritten: list[
-            Finding
-        ] = []  # SAFE, and so part of every later batch, while nothing is written
+        self._unwritten = list[Finding]()  # SAFE, and so part of every later batch, while nothing is written
         self._touched: dict[int, set[str]] = {}  # the files of each finding, by its `id`
+        self._top = locate(options.repo).top
+        if mode is Mode.COMMIT and not locate(options.repo).is_git:
+            raise VerifyError(f"{self._top} is not in a git repository.", "Use --write instead.")
         first = self._audit()
         self.outcome = Outcome(first, first)
 
     def run(self) -> Outcome:
         outcome, tried = self.outcome, set[object]()
-        while fresh := [e for e in _in_order(outcome.after) if (e.code, e.address, e.steps) not in tried]:
-            tried.update((each.code, each.address, each.steps) for each in fresh[:_BATCH])
+        while fresh := [each for each in _in_order(outcome.after) if each.steps not in tried]:
+            tried.update(each.steps for each in fresh[:_BATCH])
             done = len(outcome.fixed)
             self._settle(fresh[:_BATCH])
             if len(outcome.fixed) > done:
                 outcome.after = self._audit()
-                # What a fix was declined for may be gone now, and trying it again runs no test.
-                declined = [each for each in outcome.left if each.outcome == "declined"]
-                tried -= {(e.finding.code, e.finding.address, e.finding.steps) for e in declined}
-                outcome.left = [each for each in outcome.left if each not in declined]
-        remaining = {(each.code, each.address) for each in outcome.after.findings}
-        outcome.left = [e for e in outcome.left if (e.finding.code, e.finding.address) in remaining]
+                # What stood in the way of these may be gone now, and finding out runs no test.
+                tried -= {each.finding.steps for each in outcome.left if not each.took_a_run}
+                outcome.left = [each for each in outcome.left if each.took_a_run]
+        now = {each.steps: each for each in outcome.after.findings}  # with the lines that they have now
+        outcome.left = [
+            replace(e, finding=now[e.finding.steps]) for e in outcome.left if e.finding.steps in now
+        ]
         return outcome
 
     @contextmanager
@@ -85,7 +91,7 @@ class Fixer:
         try:
             plan = planning.plan([s for e in (*self._unwritten, *batch) for s in e.steps], self._options)
         except Declined as error:
-            return self._split(batch, "declined", error.cause, error.remedy)
+            return self._split(batch, _DECLINED, error.cause, error.remedy)
         if hopeless := unprovable_removals(batch, plan, self._options):
             return self._go_on_without(hopeless, batch)
         self.outcome.verifications += 1
@@ -112,7 +118,7 @@ class Fixer:
 
     def _split(self, batch: Sequence[Finding], outcome: str, why: str, unlock: str) -> None:
         if len(batch) == 1:
-            self.outcome.left.append(Left(batch[0], outcome, why, unlock))
+            self.outcome.left.append(Left(batch[0], outcome, why, unlock, took_a_run=outcome != _DECLINED))
         else:
             self._settle(batch[: len(batch) // 2])
             self._settle(batch[len(batch) // 2 :])
@@ -120,14 +126,19 @@ class Fixer:
     def _possible(self, batch: Sequence[Finding]) -> list[Finding]:
         """Those that no transform declines. One that another stands in the way of gets a further turn."""
         found, waiting, refusals = list[Finding](), list(batch), list[Left]()
+        dirty = self._uncommitted() if self._mode is Mode.COMMIT else set[str]()
         with self._draft() as draft:
             while waiting:
-                refusals = [refusal for each in waiting if (refusal := self._try(draft, each, found))]
+                refusals = [refusal for each in waiting if (refusal := self._try(draft, each, found, dirty))]
                 waiting = [each.finding for each in refusals] if len(refusals) < len(waiting) else []
         self.outcome.left += refusals
         return found
 
-    def _try(self, draft: Draft, finding: Finding, taken: list[Finding]) -> Left | None:
+    def _uncommitted(self) -> set[str]:
+        flags = ("--porcelain", "-z", "--no-renames", "--untracked-files=all")
+        return {record[3:] for record in git_records("status", *flags, cwd=self._top)}
+
+    def _try(self, draft: Draft, finding: Finding, taken: list[Finding], dirty: set[str]) -> Left | None:
         before = draft.code
         try:
             with draft.attempt():
@@ -140,8 +151,13 @@ class Fixer:
                 growth = sum(after.content(p).count(b"\n") - before.content(p).count(b"\n") for p in paths)
                 if finding.code is Code.DUPLICATE and growth >= 0:
                     raise Declined("The helper would be no shorter than the copies.", "")
+                if paths & dirty:
+                    raise Declined(
+                        f"The commit would take in your other work in {min(paths & dirty)}.",
+                        "Commit or stash that first, or use --write.",
+                    )
         except Declined as error:
-            return Left(finding, "declined", error.cause, error.remedy)
+            return Left(finding, _DECLINED, error.cause, error.remedy, took_a_run=False)
         self._touched[id(finding)] = paths
         taken += [finding] * bool(paths)
         return None
@@ -150,15 +166,16 @@ class Fixer:
         if self._mode is Mode.SHOW:
             self._unwritten += batch
             self.outcome.plans = [plan]
-        else:
-            if self._mode is Mode.COMMIT:
-                landing.require_committable(plan)
-            landing.write(plan, verified)
-            if self._mode is Mode.COMMIT:
-                landing.commit(plan)
-            self.outcome.plans.append(plan)
-            self._on_safe(plan)
+            self.outcome.fixed += batch
+            return
+        if self._mode is Mode.COMMIT:
+            landing.require_committable(plan)
+        landing.write(plan, verified)
+        self.outcome.plans.append(plan)  # before the commit, which a hook may refuse
         self.outcome.fixed += batch
+        self._on_safe(plan)
+        if self._mode is Mode.COMMIT:
+            landing.commit(plan)
 
 
 def _in_order(audit: Audit) -> list[Finding]:
