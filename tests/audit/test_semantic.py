@@ -59,6 +59,16 @@ def test_a_folder_without_a_model(compare, tmp_path):
         pairs(compare, Model(str(tmp_path)))
 
 
+def test_a_hub_that_cannot_use_its_settings(compare, monkeypatch):
+    def download(*_):
+        raise OverflowError("timeout doesn't fit into C timeval")
+
+    monkeypatch.setenv("HF_HUB_ETAG_TIMEOUT", "9" * 20)
+    monkeypatch.setattr("huggingface_hub.hf_hub_download", download)
+    with pytest.raises(VerifyError, match=r"(?s)OverflowError: timeout.*HF_HUB_ETAG_TIMEOUT"):
+        pairs(compare, Model("some/model"))
+
+
 def test_an_endpoint_gets_only_candidates_and_its_own_key(compare, monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", "for-another-service")
     monkeypatch.setenv("SAFE_REFACTOR_EMBEDDINGS_KEY", "its-own")

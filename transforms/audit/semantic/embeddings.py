@@ -57,15 +57,20 @@ def _local(name: str, texts: Sequence[str]) -> Iterator[Sequence[float]]:
         source.truncation, source.padding = tokenizers.Truncation(max_length=_TOKENS), None
         network: Any = ReferenceEvaluator(_file(name, "onnx/model.onnx"), new_ops=[Erf])
     except Exception as error:  # the hub, the tokenizer and protobuf share no base for their errors
-        raise VerifyError(
-            f"Cannot load the model {name}: {str(error).strip().partition('\n')[0]}",
-            "Name a model on the hub, or a folder, that has tokenizer.json and onnx/model.onnx.",
-        ) from None
+        raise _unloadable(name, error) from None
     tokenizer = source.compile()
     for text in texts:
         ids = np.array([tokenizer.encode(text).ids], np.int64)
         inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
         yield network.run(None, {key: inputs[key] for key in network.input_names})[0][0].mean(0)
+
+
+def _unloadable(name: str, error: Exception) -> VerifyError:
+    remedy = "Name a model on the hub, or a folder, that has tokenizer.json and onnx/model.onnx."
+    if not Path(name).is_absolute() and (settings := sorted(e for e in os.environ if e.startswith("HF_"))):
+        remedy += f" If it is one, check the network and the hub's settings: {', '.join(settings)}."
+    said = str(error).strip().partition("\n")[0]
+    return VerifyError(f"Cannot load the model {name}: {type(error).__name__}: {said}", remedy)
 
 
 def _file(name: str, file: str) -> str:
