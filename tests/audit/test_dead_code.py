@@ -13,6 +13,9 @@ def dead(found):
     return find
 
 
+MIXINS = (
+    "class A:\n    def __call__(self): self._f()\n    def _f(self): pass\nclass M:\n    def _f(self): pass\n"
+)
 ALIVE = {
     "called": "def _f(): pass\ndef main(): _f()",
     "a default": "def _f(): pass\ndef main(g=_f): pass",
@@ -50,6 +53,15 @@ ALIVE = {
     "a plugin": "class A:\n    def __init_subclass__(cls): pass\nclass _B(A): pass",
     "an heir that is asked for": "class A: pass\nclass _B(A): pass\ndef main(): A.__subclasses__()",
     "a field": "import dataclasses\n@dataclasses.dataclass\nclass A:\n    _x: int = 1\nA()",
+    "a type comment": "class _T: pass\ndef main():\n    x = []  # type: list[_T]",
+    "mangled in a string": "class A:\n    def __f(self): pass\ngetattr(A(), '_A__f')",
+    "mixed in by a local class": MIXINS + "def main():\n    class B(M, A): pass",
+    "mixed in by type()": MIXINS + "type('B', (M, A), {})",
+    "through a rebound self": MIXINS.replace("self._f()", "self = M(); self._f()") + "A()._f",
+    "through a base's alias": "class A:\n    def _f(self): pass\nX = A\nclass B(X):\n"
+    "    def _f(self): super()._f()\n    def __call__(self): self._f()\nB()",
+    "by a metaclass": "class M(type):\n    def _f(cls): pass\n    def __call__(cls): cls._f()\n"
+    "class A(metaclass=M):\n    @classmethod\n    def _f(cls): pass",
     "a type alias": "class _T: pass\ntype A = _T\ndef main(x: A): pass",
 }
 
@@ -72,6 +84,9 @@ def test_what_something_leads_to_is_alive(dead, core):
         {"page.html": "{{ core._f }}"},
         {"tests/test_it.py": "from app import core\ndef test_it(): core._f()"},
         {"docs/sample.py": "from app.core import _f\ndef _shown(): _f()"},
+        {"history/templates/releases.html": "{{ core._f }}"},
+        {"release.sh": "python -c 'from app.core import _f'"},
+        {"demo.ipynb": r'{"source": "go()\n_f()"}'},
         {"app/broken.py": "print _f"},
         {"app/_vendor/user.py": "from app.core import _f\ndef _g(): _f()"},
     ],
@@ -97,6 +112,14 @@ DEAD = {
         "class A:\n    def _f(self): pass\n    def __call__(self, n): getattr(self, n)\nA()",
         {"A._f": "medium"},
     ),
+    "near getattr on its class": (
+        "class A:\n    def _f(self): pass\n    def __call__(self, n): getattr(type(self), n)\nA()",
+        {"A._f": "medium"},
+    ),
+    "near getattr on an instance": (
+        "class A:\n    def _f(self): pass\ndef main(n): getattr(A(), n)",
+        {"A._f": "medium"},
+    ),
     "under a foreign base": ("import lib\nclass A(lib.B):\n    def _f(self): pass\nA()", {"A._f": "medium"}),
     "with an effect": ("def _make(): pass\n_x = _make()", {"_x": "medium"}),
     "documented": ("class A:\n    def frob(self): 'Frobs.'\nA()", {"A.frob": "low"}),
@@ -106,6 +129,33 @@ DEAD = {
 @pytest.mark.parametrize(("core", "expected"), DEAD.values(), ids=DEAD)
 def test_confidence(dead, core, expected):
     assert dead(core) == expected
+
+
+@pytest.mark.parametrize(
+    "core",
+    [
+        "from app._impl import *",
+        "from app._impl import f",
+        "from app import _impl as tools",
+        "from app import _impl\ndef _find(m, n): getattr(m, n)\ndef main(n): _find(_impl, n)",
+        "import importlib, app._impl\ndef main(n): getattr(importlib.import_module('app._impl'), n)",
+    ],
+)
+def test_what_another_module_offers_or_searches_is_in_doubt(dead, core):
+    assert dead(core, **{"app/_impl.py": "def f(): pass"}) == {"f": "medium"}
+
+
+@pytest.mark.parametrize("module", ["util", "space.util"])
+def test_an_import_that_only_the_search_path_decides(dead, module):
+    files = {f"{folder}/{module.replace('.', '/')}.py": "def _f(): pass" for folder in ("one", "two")}
+    assert dead("", **files, **{"bin/run.py": f"from {module} import _f\n_f()"}) == {}
+
+
+def test_a_package_exports_through_a_chain_of_stars(dead):
+    files = {"app/__init__.py": "from ._a import *", "app/_a.py": "from ._b import *"}
+    assert dead("", **files, **{"app/_b.py": "from ._a import *\ndef f(): pass\ndef _g(): pass"}) == {
+        "_g": "high"
+    }
 
 
 def test_a_namesake_in_another_module_does_not_count(dead):

@@ -14,6 +14,7 @@ from transforms.audit.model import Confidence
 from transforms.audit.project import Project
 from transforms.audit.scan.facts import ANY_GLOBAL, ANY_MEMBER, ANY_OWN, COMPUTED, Kind
 from verifier.layout import PROJECT_FILES, is_test_path
+from verifier.names.codebase import module_word
 from verifier.names.locations import Module
 from verifier.names.meanings import Foreign
 from verifier.names.privacy import is_dunder, is_public_by_name, is_run_by_name, is_underscored
@@ -71,9 +72,7 @@ class EntryPoints:
             names = [*(facts.listed or ())]
             for each in facts.imports:
                 if each.member == "*":
-                    module = graph.module(path, each.module, each.level)
-                    file = module.file if isinstance(module, Module) and (is_package or is_test) else None
-                    names += [name for name in graph.names_of(file or "") if not name.startswith("_")]
+                    names += graph.starred(path, each) if is_package or is_test else ()
                 elif each.is_offered or is_test or (is_package and "@" not in each.bound):
                     names.append(each.bound)
             found |= {e: None for name in names for e in graph.variable(path, name) if isinstance(e, Node)}
@@ -151,6 +150,8 @@ class EntryPoints:
             if is_shown and (facts.has_docstring or node.top in self.exported):
                 return Confidence.LOW, "it looks like documented API"
             return Confidence.MEDIUM, "its name is public, so code outside the project may use it"
+        if facade := self._facades.get(node):
+            return Confidence.MEDIUM, f"{facade} may offer it to code outside the project"
         if document := mentions.in_documents.get(node.word):
             return Confidence.MEDIUM, f"{document} mentions it"
         if unknown := [e for e in self._outside_bases(node.parent or node) if _attributes_of(e) is None]:
@@ -163,6 +164,28 @@ class EntryPoints:
         return (Confidence.MEDIUM, "its value may be worked out for an effect") if facts.acts else None
 
     @cached_property
+    def _facades(self) -> dict[Node, str]:
+        """The public module that imports each definition, or its module, under a public name."""
+        graph, found = self._graph, dict[Node, str]()
+        for path, facts in self._project.sources():
+            read = facts.names_read()
+            names = (
+                n for e in facts.imports for n in (graph.starred(path, e) if e.member == "*" else [e.bound])
+            )
+            for name in (each for each in names if each not in read and each.isidentifier()):
+                if is_public_by_name(self._project.code, path, name, "", is_listed=False):
+                    found |= dict.fromkeys(self._behind(path, name), path)
+        return found
+
+    def _behind(self, path: str, name: str) -> Iterator[Node]:
+        for each in self._graph.variable(path, name):
+            if isinstance(each, Node):
+                yield each
+            elif isinstance(each, Module):
+                nodes = self._graph.nodes.get(each.file or "", {}).values()
+                yield from (node for node in nodes if not (node.parent or is_underscored(node.word)))
+
+    @cached_property
     def _is_library(self) -> bool:
         snapshot = self._project.snapshot
         files = snapshot.named(PROJECT_FILES)
@@ -172,18 +195,24 @@ class EntryPoints:
         graph = self._graph
         if node.parent:
             family = (member for cls in graph.family(node.parent) for member in cls.members.values())
-            return next((each for each in family if ANY_OWN in each.facts.lookups), None)
+            near = [each for each in family if ANY_OWN in each.facts.lookups]
+            near += [each for each in graph.users.get(node.parent, ()) if ANY_MEMBER in each.facts.lookups]
+            return next(iter(near), None)
         near = [each for each in graph.nodes[node.path].values() if ANY_GLOBAL in each.facts.lookups]
         return next(iter(near or self._module_lookups.get(node.path, ())), None)
 
     @cached_property
     def _module_lookups(self) -> dict[str, list[Node]]:
-        """The definitions that both hand a module on and look an attribute up."""
-        found: dict[str, list[Node]] = {}
-        for node in (each for each in self._graph if ANY_MEMBER in each.facts.lookups):
-            links = self._graph.links(node)
-            own = [node.path] * ("sys.modules" in links.foreign)
-            for path in (*own, *(each.file or "" for each in links.modules)):
+        """The definitions that look an attribute up, by the modules that they or their callers hold."""
+        graph, found = self._graph, dict[str, list[Node]]()
+        for node in (each for each in graph if ANY_MEMBER in each.facts.lookups):
+            links = graph.links(node)
+            holders = (node, *graph.users.get(node, ()))
+            paths = [each.file or "" for holder in holders for each in graph.links(holder).modules]
+            paths += [node.path] * ("sys.modules" in links.foreign)
+            if "importlib.import_module" in links.foreign:
+                paths += [path for path in graph.files if module_word(path) in node.facts.words]
+            for path in paths:
                 found.setdefault(path, []).append(node)
         return found
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from transforms.audit.scan.facts import COMPUTED, Definition, Facts, Fetch, Kind
-from verifier.names.codebase import Codebase
+from verifier.names.codebase import Codebase, module_word
 from verifier.names.locations import Module
 from verifier.names.meanings import Foreign
 
@@ -76,11 +76,19 @@ class Graph:
                 found.attributes.setdefault(word, line)
         cls = node if node.facts.kind is Kind.CLASS else node.parent
         for word, line in node.facts.own.items():
-            if cls and (members := self.dispatch(cls, word)):
-                found.nodes = dict.fromkeys(members, line) | found.nodes
-            else:
+            members = self.dispatch(cls, word) if cls else []
+            found.nodes = dict.fromkeys(members, line) | found.nodes if members else found.nodes
+            if not members or cls in self._open_ended:
                 found.attributes.setdefault(word, line)
         return found
+
+    @cached_property
+    def _open_ended(self) -> set[Node]:
+        """The classes whose `self` may have anyone's members: heirs of a computed base, and metaclasses."""
+        return self._heirs_of(Foreign(COMPUTED)) | self._heirs_of(Foreign("builtins.type"))
+
+    def _heirs_of(self, base: Foreign) -> set[Node]:
+        return {heir for cls, heirs in self._heirs.items() if base in self.bases(cls) for heir in heirs}
 
     def follow(self, path: str, chain: str) -> tuple[list[Meaning], list[str]]:
         """All that a dotted expression passes through, other than modules, and the words that are left."""
@@ -117,12 +125,43 @@ class Graph:
         names = (*self.nodes.get(path, ()), *self._fetches.get(path, ()))
         return [name for name in names if name.isidentifier()]
 
+    def starred(self, path: str, star: Fetch) -> list[str]:
+        """The public names that a star import brings, through any further ones."""
+        files = list[str]()
+        for importer, each in (pending := [(path, star)]):
+            module = self.module(importer, each.module, each.level)
+            if isinstance(module, Module) and module.file and module.file not in files:
+                files.append(module.file)
+                pending += [(module.file, e) for e in self._fetches.get(module.file, {}).get("*", ())]
+        return [name for file in files for name in self.names_of(file) if not name.startswith("_")]
+
     def imported(self, path: str, fetch: Fetch) -> list[Meaning]:
         whole = fetch.member or fetch.is_aliased
         module = self.module(path, fetch.module if whole else fetch.module.partition(".")[0], fetch.level)
-        if module is None or fetch.member == "*":
+        if fetch.member == "*":
             return []
-        return self._member(module, fetch.member) if fetch.member else [module]
+        if not fetch.member:
+            return [module] if module else []
+        found = self._member(module, fetch.member) if module else []
+        rivals = (each for file in self._rivals(path, fetch) for each in self.variable(file, fetch.member))
+        return found + [each for each in rivals if each not in found]
+
+    def _rivals(self, path: str, fetch: Fetch) -> list[str]:
+        """Where only `sys.path` decides, each file that the import could find."""
+        ending = f"/{fetch.module.replace('.', '/')}.py"
+        named = () if fetch.level else self._files_named.get(fetch.module.rpartition(".")[2], ())
+        folders = (file.removesuffix(ending) for file in named if file.endswith(ending))
+        if not (files := [each + ending for each in folders if f"{each}/__init__.py" not in self.files]):
+            return []
+        found = self.code.locations.chain(path, fetch.module, 0)[-1]
+        return files if not found or found.guessed else []
+
+    @cached_property
+    def _files_named(self) -> dict[str, list[str]]:
+        found = defaultdict[str, list[str]](list)
+        for path in self.files:
+            found[module_word(path)].append(path)
+        return found
 
     def module(self, path: str, dotted: str, level: int = 0) -> Module | Foreign | None:
         key = (path.rpartition("/")[0], dotted, level)

@@ -14,6 +14,8 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+import transforms
+import verifier
 from transforms.audit.scan.facts import Facts
 from verifier.change.snapshot import Snapshot
 from verifier.context import Context
@@ -31,8 +33,9 @@ _SPARE = 500  # records kept beyond twice those in use
 @cache
 def _edition() -> str:
     """Differs for any other code that could have filled the cache."""
-    code = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.rglob("*.py")))
-    versions = f"{sys.version_info[:2]} {version('verify-diff')} {version('complexipy')}"
+    folders = (Path(package.__file__ or "").parent for package in (transforms, verifier))
+    code = b"".join(path.read_bytes() for folder in folders for path in sorted(folder.rglob("*.py")))
+    versions = f"{sys.version_info[:2]} {version('complexipy')}"
     return hashlib.sha256(code + versions.encode()).hexdigest()[:12]
 
 

@@ -8,8 +8,10 @@ from transforms.audit.project import Project
 from verifier.change.snapshot import Mode
 from verifier.layout import is_documentation
 
+# Only as prose: `release.sh`, and the templates of a `news` app, use the code as it is now.
 _SILENT = re.compile(
-    r"(?i)(^|/)(change(s|log)|history|news|releases?|release.notes|pkg-info)([./]|$)|\.egg-info/"
+    r"(?i)(^|/)(change(s|log)|history|news|releases?|release.notes|pkg-info)((/.*)?\.(md|rst|txt))?$"
+    r"|\.egg-info/"
     r"|\.(po|pot|mo|pyi|lock|svg|map|min\.js|css|png|jpe?g|gif|ico|pdf|gz|zip|woff2?|ttf|so|diff|patch)$"
 )
 _SPACED = bytes(c if chr(c).isalnum() or chr(c) == "_" or c > 127 else 32 for c in range(256))
@@ -34,6 +36,8 @@ def mentions_of(project: Project, words: Collection[str], cards: bytes) -> Menti
             continue
         if b"\0" in (content := entry.read())[:1000] or cards in content:
             continue
+        if path.endswith(".ipynb"):
+            content = content.replace(b"\\n", b" ")
         is_prose = is_documentation(path)
         for word in wanted.intersection(content.translate(_SPACED).split()):
             (found.in_documents if is_prose else found.in_settings).setdefault(word.decode(), path)

@@ -34,7 +34,7 @@ def find(project: Project) -> Iterator[Finding]:
 
 
 def _unread(project: Project, path: str, facts: Facts) -> Iterator[Fetch]:
-    read = {chain.partition(".")[0] for each in facts.definitions for chain in each.chains}
+    read = facts.names_read()
     read.update(facts.listed or (), *(each.words for each in facts.definitions))
     for each in facts.imports:
         is_meant = each.is_offered or each.is_guarded or each.module == "__future__" or each.member == "*"

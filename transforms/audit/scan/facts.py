@@ -109,3 +109,6 @@ class Facts(NamedTuple):
     silenced: Mapping[int, tuple[str, ...]] = {}  # codes by line; line 0 is the whole file
     is_generated: bool = False
     is_script: bool = False
+
+    def names_read(self) -> set[str]:
+        return {chain.partition(".")[0] for each in self.definitions for chain in each.chains}

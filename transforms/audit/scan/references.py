@@ -15,6 +15,7 @@ _EXAMPLE = re.compile(r"(?m)^\s*(?:>>>|\.\.\.) (.*)")
 _HOLE = r"(?:%[sd]|%\(\w+\)s|\{\w*\})"
 _PART = re.compile(rf"(?:(\w+){_HOLE}|(\w+_)$)|(?:{_HOLE}\w*?(_\w+)$)")
 _MANGLED = re.compile(r"_[^\W_]\w*?(__\w+)")
+_TYPE_COMMENT = re.compile(rb"# *type:(?! *ignore)(.*)")
 _BY_NAME = {
     "getattr",
     "hasattr",
@@ -66,6 +67,10 @@ def dotted(node: ast.AST) -> str:
     return ".".join([node.id, *reversed(parts)]) if isinstance(node, ast.Name) else COMPUTED
 
 
+def _unmangled(words: list[str]) -> list[str]:
+    return [match[1] for word in words if word[0] == "_" and (match := _MANGLED.fullmatch(word))]
+
+
 class Reader:
     """Goes once over the nodes, which `Scopes` holds in source order."""
 
@@ -86,6 +91,8 @@ class Reader:
             if node not in self._done:
                 self._is_hint = node in self._hints
                 self._visit(node, scope)
+        for comment in _TYPE_COMMENT.findall(source.content):
+            self.definitions[0].words.update(WORD.findall(comment.decode()))
 
     def _visit(self, node: ast.AST, scope: Scope) -> None:
         match node:
@@ -148,7 +155,8 @@ class Reader:
             own.kind = Kind.METHOD if holder else Kind.FUNCTION
             self.functions.append((name, node))
             if holder and "staticmethod" not in own.decorators:
-                self._selves |= {(self._scopes.opened_by[node], e.arg) for e in parameters(node.args)[:1]}
+                firsts = ((self._scopes.opened_by[node], e.arg) for e in parameters(node.args)[:1])
+                self._selves |= {each for each in firsts if len(self._scopes.bindings(*each)) == 1}
         elif value := getattr(node, "value", None):
             calls = [last_name(each.func) for each in ast.walk(value) if isinstance(each, ast.Call)]
             own.acts |= not _MAKERS.issuperset(calls)
@@ -185,7 +193,9 @@ class Reader:
                     self._refer(name, rest, node.lineno, scope)
 
     def _string(self, text: str) -> None:
-        self._now.words.update(WORD.findall(text))
+        self._now.words.update(words := WORD.findall(text))
+        if "__" in text:
+            self._now.words.update(_unmangled(words))
         if "_" in text and " " not in text:
             for formatted, added, ending in _PART.findall(text):
                 self._now.words.add(f"*{ending}" if ending else f"{formatted or added}*")
@@ -196,7 +206,7 @@ class Reader:
             self._done.add(base)
             parts.insert(0, base.attr)
             base = base.value
-        parts += [match[1] for part in parts if part[0] == "_" and (match := _MANGLED.fullmatch(part))]
+        parts += _unmangled(parts)
         if type(base) is ast.Name:
             self._done.add(base)
             self._refer(base.id, parts, node.lineno, scope)
@@ -230,6 +240,8 @@ class Reader:
     def _call(self, node: ast.Call, name: str, scope: Scope) -> None:
         if name in ("globals", "eval", "exec") or (name in ("locals", "vars", "dir") and not scope.parent):
             self._now.lookups.add(ANY_GLOBAL)
+        elif name in ("type", "new_class") and len(node.args) > 1:
+            self._now.mixed.update(map(last_name, getattr(node.args[1], "elts", ())))
         elif name in _BY_NAME and node.args:
             subject, key = node.args[0], node.args[:2][-1]
             match key:
@@ -243,10 +255,15 @@ class Reader:
                     return
                 case _:
                     pass
-            own = (
-                isinstance(subject, ast.Name) and (self._home(subject.id, scope), subject.id) in self._selves
-            )
-            self._now.lookups.add(ANY_OWN if own else ANY_MEMBER)
+            self._now.lookups.add(ANY_OWN if self._is_own(subject, scope) else ANY_MEMBER)
+
+    def _is_own(self, node: ast.expr, scope: Scope) -> bool:
+        """Whether it is `self` or `cls`, or the class of that."""
+        match node:
+            case ast.Call(func=ast.Name(id="type"), args=[inner]) | ast.Attribute(inner, "__class__"):
+                return self._is_own(inner, scope)
+            case _:
+                return isinstance(node, ast.Name) and (self._home(node.id, scope), node.id) in self._selves
 
     def _fetch(self, alias: ast.alias, scope: Scope) -> None:
         source, each = self._source, self._source.import_of[alias]
