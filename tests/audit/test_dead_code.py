@@ -187,3 +187,7 @@ def test_unused_imports(found):
     files = {**USE, "app/core.py": core, "app/user.py": "from app.core import y\ndef g(): return y"}
     (finding,) = found(files, "unused-import")
     assert finding.steps[0].only == ("os", "z")
+
+
+def test_a_file_whose_name_is_not_text_gets_no_findings_but_counts(dead):
+    assert dead("def _f(): pass", **{"bad\udcff.py": "from app.core import _f\ndef _g(): _f()"}) == {}

@@ -52,6 +52,7 @@ class Project:
         folder = self.context.project
         return (
             path.startswith(f"{folder}/" if folder else "")
+            and path.encode(errors="replace").decode() == path  # no step can name a file that is not UTF-8
             and not self.files[path].is_generated
             and _NOT_OURS.isdisjoint(self._within(path).split("/"))
             and not self.settings.excludes(self._within(path))
