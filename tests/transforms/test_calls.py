@@ -23,7 +23,7 @@ F = "def f(a, b):\n    return a\n"
         ("def f():\n    return len\n", "signature", {"add": ["len=1"]}, "already means something else"),
         ("def f(a=[]): pass\n", "parameter-object", {"name": "P"}, "shared between calls"),
         ("def f():\n    yield 1\nf()\n", "inline", {}, "needs a function of its own"),
-        ("def f():\n    return f()\nf()\n", "inline", {}, "needs a function of its own"),
+        ("def f():\n    return f()\nf()\n", "inline", {}, "calls itself at m.py:2"),
         (
             "K = 1\ndef f():\n    return K\ndef g(K):\n    return f()\n",
             "inline",

@@ -18,6 +18,8 @@ from verifier.names.meanings import foreign_name
 from verifier.names.privacy import is_dunder
 from verifier.proofs.accesses import has_namesake
 
+_SHOWN = 5
+
 
 class Hierarchy:
     def __init__(self, draft: Draft, target: Member, unsure: str) -> None:
@@ -78,9 +80,10 @@ class Hierarchy:
             verdicts = {node: self._is_ours(path, node) for node in due}
             doubts = sorted({node.lineno for node, is_ours in verdicts.items() if is_ours is None})
             if doubts and self._unsure == "decline":
+                more = f" and {len(doubts) - _SHOWN} more lines" * (len(doubts) > _SHOWN)
                 raise Declined(
                     f"Other classes have a `{self._name}` too, and whose is meant cannot be told at"
-                    f" {path}:{', '.join(map(str, doubts))}. Later files may have more such places.",
+                    f" {path}:{', '.join(map(str, doubts[:_SHOWN]))}{more}. Later files may have more.",
                     "Annotate those receivers, or set `unsure` to include or skip.",
                 )
             taken = (True, None) if self._unsure == "include" else (True,)

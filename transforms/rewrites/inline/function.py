@@ -36,11 +36,13 @@ def inline(draft: Draft, target: Symbol | Member | Local, unsure: str) -> None:
     require_detachable(draft, callee)
     path, function = callee.definitions[0]
     if not callee.sites:
-        raise Declined(f"Nothing calls `{function.name}`.", "Use `remove`.")
+        raise Declined(f"No call names `{function.name}`.", "Use `remove`, unless something looks it up.")
     if function.args.vararg or function.args.kwarg or isinstance(function, ast.AsyncFunctionDef):
         raise Declined(f"`{function.name}` takes `*args` or `**kwargs`, or is a coroutine.")
     for node in ast.walk(function):
-        if isinstance(node, _NEEDS_ITS_FRAME) or any(node is site.call for site in callee.sites):
+        if any(node is site.call for site in callee.sites):
+            raise Declined(f"`{function.name}` calls itself at {place(path, node)}.")
+        if isinstance(node, _NEEDS_ITS_FRAME):
             raise Declined(f"`{ast.unparse(node)}` at {place(path, node)} needs a function of its own.")
     taken: set[tuple[Scope, str]] = set()
     supplies = [(site.path, _Expansion(draft, path, function, site, taken).run()) for site in callee.sites]
